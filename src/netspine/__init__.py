@@ -1,0 +1,43 @@
+"""Find the edges that matter in a network.
+
+>>> import netspine as ns
+>>> net = ns.network([("a", "b", 10), ("a", "c", 1), ("a", "d", 2), ("b", "c", 3)])
+>>> ns.disparity(net).keep(alpha=0.1).n_edges
+1
+"""
+
+from .engine.driver import extract, score
+from .engine.registry import methods
+from .errors import DeviceError, EqualWeightsWarning, InputError
+from .graph.load import network, read
+from .graph.network import Network
+from .results.backbone import Backbone
+from .results.scores import Scores
+from .statistical.disparity import disparity
+from .statistical.lans import lans
+from .statistical.marginal_likelihood import marginal_likelihood
+from .statistical.noise_corrected import noise_corrected
+from .statistical.polya import polya
+from .structural.threshold import threshold
+from .version import __version__
+
+__all__ = [
+    "Backbone",
+    "DeviceError",
+    "EqualWeightsWarning",
+    "InputError",
+    "Network",
+    "Scores",
+    "__version__",
+    "disparity",
+    "extract",
+    "lans",
+    "marginal_likelihood",
+    "methods",
+    "network",
+    "noise_corrected",
+    "polya",
+    "read",
+    "score",
+    "threshold",
+]

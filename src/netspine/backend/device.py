@@ -1,0 +1,96 @@
+"""What the layers above may ask of a device."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from .dialect import Array, Function, Kernel
+
+
+class Device(ABC):
+    """A place where arrays live and kernels run.
+
+    Attributes
+    ----------
+    name : str
+        ``"cpu"`` or ``"cuda:N"``.
+    xp : module
+        The array namespace, ``numpy`` or ``cupy``. Use it inside ``with device.active():``.
+    """
+
+    name: str
+    xp: Any
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @abstractmethod
+    def active(self) -> AbstractContextManager[Any]:
+        """A context in which `xp` and kernels work on this device."""
+
+    @abstractmethod
+    def put(self, array: Array) -> Array:
+        """A contiguous array from any device, on this one; copied only if necessary."""
+
+    @abstractmethod
+    def get(self, array: Array) -> Array:
+        """One of this device's arrays, in NumPy."""
+
+    @abstractmethod
+    def synchronize(self) -> None:
+        """Wait until the work that was started has finished."""
+
+    @abstractmethod
+    def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
+        """Run `kernel` over `n` items, announcing its progress as `stage`."""
+
+    @abstractmethod
+    def tables(self, n: int, size: int, dtype: Any) -> Array:
+        """Zeros of shape ``(copies, size)``, for `scatter` over `n` items."""
+
+    @abstractmethod
+    def scatter(self, kernel: Kernel, n: int, tables: Array, *arguments: Any) -> None:
+        """Run ``kernel(start, stop, table, *arguments)``, which calls `scatter_add` on `table`.
+
+        Each item goes to one row of `tables`, and to the same row in every call.
+        """
+
+    @abstractmethod
+    def edge_kernel(self, fast: Function | None, exact: Function | None, width: int) -> Kernel:
+        """This device's loop for `edge_map`, over a table of `width` columns."""
+
+    @abstractmethod
+    def compress(self, mask: Array, *arrays: Array) -> list[Array]:
+        """``[array[mask] for array in arrays]``."""
+
+    @abstractmethod
+    def sort(self, values: Array) -> None:
+        """Sort in place, ascending."""
+
+    @abstractmethod
+    def sort_segments(self, values: Array, offsets: Array) -> None:
+        """Sort each ``values[offsets[i]:offsets[i + 1]]`` in place, ascending."""
+
+    @abstractmethod
+    def running_minimum(self, values: Array) -> Array:
+        """The minimum of each prefix."""
+
+
+def normalise(arguments: Sequence[Any]) -> list[Any]:
+    """Give kernel arguments the types that every launcher sees: int64 and float64 for scalars."""
+    typed = []
+    for argument in arguments:
+        if isinstance(argument, np.generic):
+            typed.append(argument)
+        elif isinstance(argument, int | float):
+            typed.append(
+                np.float64(argument) if isinstance(argument, float) else np.int64(argument)
+            )
+        elif argument.ndim > 0 and argument.flags.c_contiguous:
+            typed.append(argument)
+        else:
+            raise TypeError("kernels take scalars, and contiguous arrays with at least one axis")
+    return typed

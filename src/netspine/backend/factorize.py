@@ -1,0 +1,148 @@
+"""Integer ids to consecutive codes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import InputError
+from .device import Device
+from .dialect import Array, atomic_add, atomic_cas, atomic_or, first, kernel, prefetch, stride
+from .hashing import mix, slot_of
+
+MAX_CODES = 2**31 - 1
+AHEAD = 16
+#: A longer search means that the table is too full.
+MAX_PROBES = 128
+
+
+def factorize(device: Device, columns: Sequence[Array]) -> tuple[Array, list[Array]]:
+    """The distinct ids in ascending order, and each column's positions among them, in int32.
+
+    The columns are integer arrays of one dtype. Memory follows their length, however large the
+    ids are, and the codes never share memory with them.
+    """
+    xp, dtype = device.xp, columns[0].dtype
+    if dtype not in (np.int32, np.int64):
+        columns = [c.view(np.int64) if dtype == np.uint64 else c.astype(np.int64) for c in columns]
+    codes = [xp.empty(len(column), dtype=np.int32) for column in columns]
+    bits = xp.zeros(1, dtype=np.uint64)
+    for column, out in zip(columns, codes, strict=True):
+        device.run(_narrow, len(column), column, out, bits)
+    bound = int(bits[0]) + 1  # above every id, and huge if one is negative
+    if bound <= min(sum(map(len, columns)) + 1024, MAX_CODES):
+        return _close_gaps(device, codes, bound).astype(dtype), codes
+    return _by_hashing(device, columns, codes, dtype), codes
+
+
+def _close_gaps(device: Device, codes: list[Array], bound: int) -> Array:
+    xp = device.xp
+    present = xp.zeros(bound, dtype=np.uint8)
+    for column in codes:
+        device.run(_mark, len(column), column, present)
+    ids = xp.flatnonzero(present)
+    if len(ids) and int(ids[-1]) >= len(ids):
+        code_of = xp.empty(bound, dtype=np.int32)
+        code_of[ids] = xp.arange(len(ids), dtype=np.int32)
+        for column in codes:
+            recode(device, column, code_of)
+    return ids
+
+
+def recode(device: Device, codes: Array, new_code: Array) -> None:
+    """``codes[:] = new_code[codes]``, for int32 arrays."""
+    device.run(_recode, len(codes), codes, new_code)
+
+
+def _by_hashing(
+    device: Device, columns: Sequence[Array], codes: list[Array], dtype: np.dtype
+) -> Array:
+    xp = device.xp
+    # Any word can be an id, so one that is known to occur marks the empty slots.
+    empty = np.uint64(int(next(c for c in columns if len(c))[0]) % 2**64)
+    n_ids = sum(map(len, columns))
+    size = n_ids // 16 + 1024
+    while (table := _fill(device, columns, size, empty)) is None:
+        size *= 3
+    slots = xp.flatnonzero(table != empty)
+    if len(slots) >= MAX_CODES:
+        raise InputError(f"there are {len(slots) + 1:,} nodes; the limit is {MAX_CODES:,}")
+    # The spare last slot stands for the marker itself.
+    slots = xp.concatenate([slots, xp.full(1, size, dtype=np.int64)])
+    ids = table[slots].view(np.int64).astype(dtype)
+    order = xp.argsort(ids)
+    code_of = xp.empty(size + 1, dtype=np.int32)
+    code_of[slots[order]] = xp.arange(len(ids), dtype=np.int32)
+    for column, out in zip(columns, codes, strict=True):
+        device.run(_look_up, len(column), column, table, size, empty, code_of, out)
+    return ids[order]
+
+
+def _fill(device: Device, columns: Sequence[Array], size: int, empty: np.uint64) -> Array | None:
+    table = device.xp.full(size + 1, empty, dtype=np.uint64)
+    overflow = device.xp.zeros(1, dtype=np.uint64)
+    for column in columns:
+        device.run(_insert, len(column), column, table, size, empty, overflow)
+    return None if int(overflow[0]) else table
+
+
+@kernel
+def _narrow(start: int, stop: int, ids: Array, codes: Array, bits: Array) -> None:
+    seen = np.int64(0)
+    for i in range(first(start), stop, stride()):
+        codes[i] = np.int32(ids[i])
+        seen |= ids[i]
+    atomic_or(bits, 0, np.uint64(seen))
+
+
+@kernel
+def _mark(start: int, stop: int, codes: Array, present: Array) -> None:
+    for i in range(first(start), stop, stride()):
+        code = np.uint32(codes[i])
+        if present[code] == 0:  # threads that only read a cache line can share it
+            present[code] = np.uint8(1)
+
+
+@kernel
+def _recode(start: int, stop: int, codes: Array, new_code: Array) -> None:
+    for i in range(first(start), stop, stride()):
+        codes[i] = new_code[np.uint32(codes[i])]
+
+
+@kernel
+def _insert(
+    start: int, stop: int, ids: Array, table: Array, size: int, empty: np.uint64, overflow: Array
+) -> None:
+    if overflow[0]:
+        return
+    for i in range(first(start), stop, stride()):
+        prefetch(table, slot_of(mix(np.uint64(ids[min(i + AHEAD, stop - 1)])), size))
+        key = np.uint64(ids[i])
+        slot = slot_of(mix(key), size)
+        probes = 0
+        while key != empty:
+            held = table[slot]
+            if held == empty:
+                held = atomic_cas(table, slot, empty, key)
+            if held == key or held == empty:
+                break
+            slot = slot + 1 if slot + 1 < size else 0
+            probes += 1
+            if probes > MAX_PROBES:
+                atomic_add(overflow, 0, np.uint64(1))
+                return
+
+
+@kernel
+def _look_up(
+    start: int, stop: int, ids: Array, table: Array, size: int, empty: np.uint64,
+    code_of: Array, codes: Array,
+) -> None:  # fmt: skip
+    for i in range(first(start), stop, stride()):
+        later = slot_of(mix(np.uint64(ids[min(i + AHEAD, stop - 1)])), size)
+        prefetch(table, later)
+        prefetch(code_of, later)
+        key = np.uint64(ids[i])
+        slot = size if key == empty else slot_of(mix(key), size)
+        while table[slot] != key:
+            slot = slot + 1 if slot + 1 < size else 0
+        codes[i] = code_of[slot]

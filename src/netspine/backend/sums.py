@@ -1,0 +1,181 @@
+"""Sums by key that do not depend on the order of their terms.
+
+`end_sums` gives a table with a row for each end, in one of two layouts, which `strength`, `degree`
+and `others` read. Counts are packed into a single word: that halves the traffic to memory, and a
+GPU's atomic operations. Other weights take three columns.
+"""
+
+import numpy as np
+
+from .device import Device
+from .dialect import (
+    Array,
+    first,
+    index,
+    from_bits,
+    inlined,
+    kernel,
+    prefetch,
+    scatter_add,
+    stride,
+    to_bits,
+)
+from .edge_map import Edges
+
+#: The columns of the wide layout. The residual is what rounding left out of the sum.
+SUM, COUNT, RESIDUAL = 0, 1, 2
+#: The packed word holds the strength above the degree.
+DEGREE_BITS, STRENGTH_BITS = 28, 36
+_MAGIC = 2.0**52
+_MAGIC_BITS = to_bits(_MAGIC)
+AHEAD = 32
+
+
+def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
+    """The table of each end's strength and degree.
+
+    `whole_total` is the total weight, if all weights are positive whole numbers.
+    """
+    device, source, target, weight, offset = edges
+    n = len(weight)
+    if whole_total is not None and whole_total < 2**STRENGTH_BITS and n_ends <= 2**DEGREE_BITS:
+        words = device.tables(n, n_ends, np.uint64)
+        device.scatter(_add_packed, n, words, source, target, weight, offset)
+        return words.sum(axis=0).view(np.float64).reshape(n_ends, 1)
+    parts = device.tables(n, 3 * n_ends, np.float64)
+    device.scatter(_add_ends, n, parts, source, target, weight, offset)
+    return fold(device, parts)
+
+
+def unpack(ends: Array) -> tuple[Array, Array]:
+    """The strengths and the degrees in a table of `end_sums`, as float64 arrays."""
+    if ends.shape[1] > 1:
+        return ends[:, SUM].copy(), ends[:, COUNT].copy()
+    words = ends.reshape(-1).view(np.uint64)
+    strengths, degrees = words >> np.uint64(DEGREE_BITS), words & np.uint64(2**DEGREE_BITS - 1)
+    return strengths.astype(np.float64), degrees.astype(np.float64)
+
+
+@inlined
+def strength(ends: Array, i: int) -> float:
+    """The strength of end `i`."""
+    if ends.shape[1] > 1:
+        return ends[i, SUM]
+    return _as_float((to_bits(ends[i, 0]) >> DEGREE_BITS) & (2**STRENGTH_BITS - 1))
+
+
+@inlined
+def degree(ends: Array, i: int) -> float:
+    """The degree of end `i`."""
+    if ends.shape[1] > 1:
+        return ends[i, COUNT]
+    return _as_float(to_bits(ends[i, 0]) & (2**DEGREE_BITS - 1))
+
+
+@inlined
+def others(weight: float, ends: Array, i: int) -> float:
+    """The strength of end `i` less one edge's `weight`, exact however far that edge dominates."""
+    rest = strength(ends, i) - weight
+    return rest + ends[i, RESIDUAL] if ends.shape[1] > 1 else rest
+
+
+@inlined
+def _as_float(count: int) -> float:
+    return from_bits(_MAGIC_BITS | count) - _MAGIC  # AVX2 has no instruction for float(count)
+
+
+def segment_sums(device: Device, keys: Array, values: Array, size: int) -> Array:
+    """The sum of the `values` of each key in ``range(size)``. Integers wrap at 64 bits."""
+    if values.dtype == np.int64:
+        parts = device.tables(len(keys), size, np.uint64)
+        device.scatter(_add_words, len(keys), parts, keys, values)
+        return parts.sum(axis=0).view(np.int64)
+    parts = device.tables(len(keys), 3 * size, np.float64)
+    device.scatter(_add_reals, len(keys), parts, keys, values)
+    return fold(device, parts)[:, SUM].copy()
+
+
+def fold(device: Device, parts: Array) -> Array:
+    """The wide table, from the partial tables that `add_real` filled."""
+    table = device.xp.empty((parts.shape[1] // 3, 3), dtype=np.float64)
+    device.run(_fold_copies, len(table), parts, table)
+    return table
+
+
+@inlined
+def rounding_error(a: float, b: float) -> float:
+    """What ``a + b`` loses when it is rounded (Knuth's two-sum)."""
+    total = a + b
+    b_part = total - a
+    return (a - (total - b_part)) + (b - b_part)
+
+
+@inlined
+def add_real(table: Array, key: int, value: float) -> None:
+    """Add `value` to the three entries of `key` in a table of `Device.scatter`.
+
+    Every addition's error is kept, and the errors are small enough to add up exactly while
+    ``count * sum / smallest term < 2**53``. Beyond that the sum is still right to about 1e-30.
+    """
+    old = scatter_add(table, 3 * key + SUM, value)
+    scatter_add(table, 3 * key + COUNT, 1.0)
+    scatter_add(table, 3 * key + RESIDUAL, rounding_error(old, value))
+
+
+@kernel
+def _add_ends(
+    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
+) -> None:
+    for e in range(first(start), stop, stride()):
+        later = index(min(e + AHEAD, stop - 1))
+        i = 3 * np.int64(source[later])
+        j = 3 * (target[later] + offset)
+        prefetch(table, i)
+        prefetch(table, i + 2)
+        prefetch(table, j)
+        prefetch(table, j + 2)
+        add_real(table, np.int64(source[e]), float(weight[e]))
+        add_real(table, target[e] + offset, float(weight[e]))
+
+
+@kernel
+def _add_reals(start: int, stop: int, table: Array, keys: Array, values: Array) -> None:
+    for i in range(first(start), stop, stride()):
+        prefetch(table, 3 * np.int64(keys[min(i + AHEAD, stop - 1)]))
+        add_real(table, np.int64(keys[i]), values[i])
+
+
+@kernel
+def _fold_copies(start: int, stop: int, parts: Array, table: Array) -> None:
+    for key in range(first(start), stop, stride()):
+        total = 0.0
+        count = 0.0
+        error = 0.0
+        for copy in range(len(parts)):
+            part = parts[copy, 3 * key + SUM]
+            error += rounding_error(total, part) + parts[copy, 3 * key + RESIDUAL]
+            total += part
+            count += parts[copy, 3 * key + COUNT]
+        table[key, SUM] = total + error
+        table[key, COUNT] = count
+        table[key, RESIDUAL] = rounding_error(total, error)
+
+
+@kernel
+def _add_words(start: int, stop: int, table: Array, keys: Array, values: Array) -> None:
+    for i in range(first(start), stop, stride()):
+        prefetch(table, np.int64(keys[min(i + AHEAD, stop - 1)]))
+        scatter_add(table, np.int64(keys[i]), np.uint64(values[i]))
+
+
+@kernel
+def _add_packed(
+    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
+) -> None:
+    for e in range(first(start), stop, stride()):
+        later = index(min(e + AHEAD, stop - 1))
+        prefetch(table, np.int64(source[later]))
+        prefetch(table, target[later] + offset)
+        word = (np.uint64(np.int64(weight[e])) << np.uint64(DEGREE_BITS)) | np.uint64(1)
+        scatter_add(table, np.int64(source[e]), word)
+        scatter_add(table, target[e] + offset, word)

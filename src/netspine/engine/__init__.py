@@ -1,0 +1,1 @@
+"""The registry of methods, and the driver that fits and then scores."""

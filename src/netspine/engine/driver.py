@@ -1,0 +1,118 @@
+"""Running a method: load, check, fit, score and, for `extract`, cut and write."""
+
+import functools
+import inspect
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Protocol
+
+from ..backend import Array
+from ..errors import EqualWeightsWarning
+from ..graph.load import network
+from ..graph.network import Network
+from ..graph.summary import Summary
+from ..io.writers import check_destination
+from ..progress import announce
+from ..results.backbone import Backbone
+from ..results.cut import RULES, Cut
+from ..results.scores import Scores
+from .model import Model
+from .registry import Method, find_method, register
+from .suitability import check_network
+
+_LOAD_OPTIONS = frozenset(list(inspect.signature(network).parameters)[1:])
+_EQUAL = "All weights are equal, so a filter that compares weights has nothing to work on."
+
+
+class MethodFunction(Protocol):
+    def __call__(self, data: Any, **options: Any) -> Scores: ...
+
+
+def method(**description: Any) -> Callable[[Callable[..., Model]], MethodFunction]:
+    """Register ``fit(summary, **options)`` as a `Method`, and return the function users call."""
+
+    def decorate(fit: Callable[..., Model]) -> MethodFunction:
+        register(Method(name=fit.__name__, fit=fit, **description))
+
+        @functools.wraps(fit, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
+        def run(data: Any, **options: Any) -> Scores:
+            return _score(data, fit.__name__, options)
+
+        data, loading = inspect.signature(run, follow_wrapped=False).parameters.values()
+        own = [p.replace(annotation=p.empty) for p in inspect.signature(fit).parameters.values()]
+        vars(run)["__signature__"] = inspect.Signature(
+            [data, *own[1:], loading], return_annotation=Scores
+        )
+        return run
+
+    return decorate
+
+
+def score(data: Any, method: str = "disparity", **options: Any) -> Scores:
+    """Score every edge with the method of this name; `methods` lists them.
+
+    Parameters
+    ----------
+    data
+        Anything that `network` takes.
+    **options
+        The method's own, and those of `network`.
+
+    Examples
+    --------
+    >>> rows = [("a", "x", 8), ("b", "x", 1), ("c", "x", 1)]
+    >>> score(rows, "disparity", directed=True).pvalue.round(2).tolist()
+    [0.04, 0.81, 0.81]
+    """
+    return _score(data, method, options)
+
+
+def extract(
+    data: Any,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    method: str = "disparity",
+    **options: Any,
+) -> Backbone:
+    """Score `data`, cut its backbone, and write that to `output` if given.
+
+    Parameters
+    ----------
+    data
+        Anything that `network` takes, usually a path.
+    **options
+        Those of the method, of `network` and of `Scores.keep`.
+    """
+    cut = {name: options.pop(name) for name in (*RULES, "correction", "m") if name in options}
+    own = {name: value for name, value in options.items() if name not in _LOAD_OPTIONS}
+    Cut.of(**cut).for_method(find_method(method).configure(own))
+    if output is not None:
+        check_destination(output)
+    backbone = _score(data, method, options).keep(**cut)
+    if output is not None:
+        backbone.write(output)
+    return backbone
+
+
+def _score(data: Any, name: str, options: dict[str, Any]) -> Scores:
+    method = find_method(name)
+    scoring = method.configure({k: v for k, v in options.items() if k not in _LOAD_OPTIONS})
+    net = network(data, **{k: v for k, v in options.items() if k in _LOAD_OPTIONS})
+    with net._device.active():
+        check_network(net, method, scoring)
+        if net.n_edges > 1 and net._facts.equal:
+            warnings.warn(_EQUAL, EqualWeightsWarning, stacklevel=3)
+            scoring = replace(scoring, notes=(_EQUAL,))
+        announce("Fitting")
+        summary = Summary(net)
+        model = method.fit(summary, **scoring.options)
+        values = model.score(net._edges)
+    return Scores(
+        net, scoring, values, model, summary.n_pairs, functools.partial(_rescore, model, net)
+    )
+
+
+def _rescore(model: Any, net: Network, ends: str) -> dict[str, Array]:
+    return replace(model, ends=ends).score(net._edges)

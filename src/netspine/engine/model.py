@@ -1,0 +1,95 @@
+"""Fitted null models: what a method's fit returns, and what scores any chunk of edges."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal, Protocol, TypeAlias, get_args
+
+import numpy as np
+
+from ..backend import Array
+from ..backend.dialect import Function, inlined, scalar
+from ..backend.edge_map import Edges, Formula, edge_map
+from ..backend.sums import degree
+
+EndRule: TypeAlias = Literal["auto", "min", "max", "source", "target", "bonferroni"]
+Ends: TypeAlias = Annotated[
+    EndRule,
+    "How the values of an edge's two ends combine; auto is min, or bonferroni when correcting.",
+]
+_AUTO, _MIN, _MAX, _SOURCE, _TARGET, _BONFERRONI = map(float, range(6))
+_LOG_2 = math.log(2.0)
+
+
+class Model(Protocol):
+    def score(self, edges: Edges) -> dict[str, Array]:
+        """The columns of values for `edges`: "log_pvalue", or "score" and any others."""
+
+
+@dataclass(frozen=True, eq=False)
+class PairModel:
+    """A model whose formulas, one for each column, see both ends of an edge at once."""
+
+    formulas: dict[str, Formula]
+    table: Array
+    constants: Array
+
+    def score(self, edges: Edges) -> dict[str, Array]:
+        constants = edges.device.put(np.asarray(self.constants, dtype=np.float64))
+        return {
+            name: edge_map(f, edges, self.table, constants) for name, f in self.formulas.items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class EndModel:
+    """A model that gives each end its own log p-value, and combines the two by the rule `ends`.
+
+    The formula's functions are ``(weight, table, i, constants) -> float``. The model's constants
+    start at index 1, and `degree` must be able to read the table.
+    """
+
+    formula: Formula
+    table: Array
+    ends: EndRule
+    constants: tuple[float, ...] = ()
+
+    def score(self, edges: Edges) -> dict[str, Array]:
+        both = {"log_pvalue": _at_both_ends(self.formula)}
+        return PairModel(both, self.table, (rule_code(self.ends), *self.constants)).score(edges)
+
+
+def rule_code(ends: EndRule) -> float:
+    """The number by which `choose_end` and `charge_for_ends` know a rule."""
+    return float(get_args(EndRule).index(ends))
+
+
+@inlined
+def choose_end(rule: float, at_source: float, at_target: float) -> float:
+    """The value that `rule` picks."""
+    by_size = (at_source < at_target) != (rule == _MAX)
+    return at_source if (by_size | (rule == _SOURCE)) & (rule != _TARGET) else at_target
+
+
+@inlined
+def charge_for_ends(rule: float, log_p: float, source_degree: float, target_degree: float) -> float:
+    """Under the Bonferroni rule, double a p-value for which two ends competed."""
+    charged = (rule == _BONFERRONI) & (source_degree > 1.0) & (target_degree > 1.0)
+    return min(log_p + (_LOG_2 if charged else 0.0), 0.0)
+
+
+@functools.cache
+def _at_both_ends(formula: Formula) -> Formula:
+    fast, exact = formula.fast, formula.exact
+    return Formula(fast and inlined(_combined(fast)), exact and scalar(_combined(exact)))
+
+
+def _combined(at_end: Function) -> Function:
+    def both_ends(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
+        a = at_end(weight, table, i, constants)
+        b = at_end(weight, table, j, constants)
+        log_p = choose_end(constants[0], a, b)
+        log_p = charge_for_ends(constants[0], log_p, degree(table, i), degree(table, j))
+        return math.nan if math.isnan(a + b) else log_p
+
+    return both_ends

@@ -1,0 +1,22 @@
+"""What netspine raises and warns about."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """The data or an argument cannot be used. The message names the cause and the way out."""
+
+
+class DeviceError(InputError):
+    """The requested device cannot be used."""
+
+
+class EqualWeightsWarning(UserWarning):
+    """A filter that compares weights was given a network whose weights are all equal."""
+
+
+def require_choice(name: str, value: object, choices: Collection[object]) -> None:
+    """Raise `InputError` unless the argument `name` is one of `choices`."""
+    if not any(type(value) is type(choice) and value == choice for choice in choices):
+        listed = ", ".join(map(repr, choices))
+        raise InputError(f"{name} must be one of {listed}; got {value!r}")

@@ -1,0 +1,1 @@
+"""The network, and the cleaning that turns rows into one."""

@@ -1,0 +1,67 @@
+"""Rows that repeat a pair: telling mirrors from repeats, and merging their weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..backend import Array, Device
+from ..backend.dialect import first, kernel, stride
+from ..backend.factorize import factorize
+from ..backend.hashing import mix
+from ..backend.sums import segment_sums
+
+DUPLICATES = ("sum", "max", "min", "mean", "first", "error")
+
+
+class Repeats(NamedTuple):
+    """Rows that repeat a pair, ascending, and for each the first row of that pair."""
+
+    rows: Array
+    firsts: Array
+
+
+def is_mirrored(
+    device: Device, repeats: Repeats, reverse: Array, weight: Array, n_rows: int
+) -> bool:
+    """Whether each of the `n_rows` rows has a reverse of the same weight.
+
+    `reverse` marks the repeats that run against their pair's first row.
+    """
+    xp = device.xp
+    if 2 * int(xp.count_nonzero(reverse)) != n_rows:
+        return False
+    # Both directions of a pair hold the same weights if the hashes of those weights cancel.
+    heads, (group,) = factorize(device, [repeats.firsts])
+    hashes = _hashes(device, weight[repeats.rows])
+    balance = segment_sums(device, group, xp.where(reverse, -hashes, hashes), len(heads))
+    return not bool((balance + _hashes(device, weight[heads])).any())
+
+
+def merge_weights(
+    device: Device, repeats: Repeats, weight: Array, rule: str
+) -> tuple[Array, Array]:
+    """The first rows of the repeated pairs, ascending, and each pair's weight under `rule`."""
+    xp = device.xp
+    heads, (group,) = factorize(device, [repeats.firsts])
+    if rule in ("max", "min"):
+        merged = weight[heads]
+        (xp.maximum if rule == "max" else xp.minimum).at(merged, group, weight[repeats.rows])
+        return heads, merged
+    group = xp.concatenate([group, xp.arange(len(heads), dtype=np.int32)])
+    values = xp.concatenate([weight[repeats.rows], weight[heads]])
+    if rule == "mean" or float(xp.abs(values).sum(dtype=np.float64)) > 2.0**62:
+        values = values.astype(np.float64, copy=False)
+    merged = segment_sums(device, group, values, len(heads))
+    return heads, merged / xp.bincount(group) if rule == "mean" else merged
+
+
+def _hashes(device: Device, weight: Array) -> Array:
+    out = device.xp.empty(len(weight), dtype=np.int64)
+    device.run(_hash_words, len(weight), weight.view(np.uint64), out)
+    return out
+
+
+@kernel
+def _hash_words(start: int, stop: int, words: Array, out: Array) -> None:
+    for i in range(first(start), stop, stride()):
+        out[i] = np.int64(mix(words[i]))

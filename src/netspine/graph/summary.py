@@ -1,0 +1,52 @@
+"""The small summaries that null models are fitted from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..backend import Array, Device
+from ..backend.sums import end_sums, unpack
+from .network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """All that a method may know of a network before it sees the edges.
+
+    An edge has two *ends*. If undirected they are its nodes. If directed they are the source's
+    outgoing side and the target's incoming side, and tables list all outgoing sides first.
+    """
+
+    _network: Network
+
+    @property
+    def device(self) -> Device:
+        return self._network._device
+
+    @property
+    def directed(self) -> bool:
+        return self._network.directed
+
+    @property
+    def total_weight(self) -> float:
+        return float(self._network.total_weight)
+
+    @property
+    def n_ends(self) -> int:
+        return self._network.n_nodes * (2 if self.directed else 1)
+
+    @cached_property
+    def ends(self) -> Array:
+        """The node table, in a layout that `strength`, `degree` and `others` read."""
+        return end_sums(self._network._edges, self.n_ends, self._network._facts.count_total)
+
+    def strengths_and_degrees(self) -> tuple[Array, Array]:
+        """The node table as two float64 arrays."""
+        return unpack(self.ends)
+
+    def n_pairs(self) -> int:
+        """The number of pairs of nodes that have an edge, ordered if directed."""
+        linked = self.strengths_and_degrees()[1] > 0
+        if self.directed:
+            linked = linked.reshape(2, self._network.n_nodes).any(axis=0)
+        n = int(self.device.xp.count_nonzero(linked))
+        return n * (n - 1) // (1 if self.directed else 2)

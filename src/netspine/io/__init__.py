@@ -1,0 +1,1 @@
+"""Files and foreign objects to columns, and back. Nothing here knows of `Network`."""

@@ -1,0 +1,1 @@
+"""Scores, corrections, selection and backbones."""

@@ -1,0 +1,81 @@
+"""The edges that were kept."""
+
+import numpy as np
+
+from ..backend import Array
+from ..graph.network import Network
+from ..graph.report import counted
+from ..graph.weights import survey
+from ..io.table import Column
+from .describe import cut_in_brief, methods_paragraph, selection_sentences
+from .provenance import Scoring, Selection
+from .values import EdgeValues, format_pvalue
+
+
+class Backbone(EdgeValues, Network):
+    """A `Network` that remembers how it was made. It has all of the original's nodes.
+
+    Attributes
+    ----------
+    original : Network
+    mask : array of bool
+        Which of the original's edges were kept.
+    scoring : Scoring
+    selection : Selection
+    """
+
+    def __init__(
+        self,
+        original: Network,
+        mask: Array,
+        values: dict[str, Array],
+        scoring: Scoring,
+        selection: Selection,
+    ) -> None:
+        device = original._device
+        source, target, weight, *kept = device.compress(
+            mask, original.source, original.target, original.weight, *values.values()
+        )
+        attributes = original._attributes.select(device, mask)
+        super().__init__(
+            device, source, target, weight, original._labels, original.directed,
+            attributes, original.report, survey(device, weight),
+        )  # fmt: skip
+        self.original, self.mask, self.scoring, self.selection = original, mask, scoring, selection
+        self._values = dict(zip(values, kept, strict=True))
+        self._smallest_log_p = None
+        if self._has_pvalues and original.n_edges and not self.n_edges:
+            self._smallest_log_p = float(values["log_pvalue"].min())
+
+    def describe(self) -> str:
+        """A methods paragraph, with its references."""
+        cut = selection_sentences(self.scoring, self.selection, self._outcome())
+        return methods_paragraph(self.original, self.scoring, self.selection.ends, cut)
+
+    def summary(self) -> str:
+        lines = [
+            Network.summary(self.original),
+            f"Backbone by the {self.scoring} at {cut_in_brief(self.selection)}.",
+            f"Kept {self._outcome()}.",
+        ]
+        if self._smallest_log_p is not None:
+            lines.append(f"The smallest p-value is {format_pvalue(self._smallest_log_p)}.")
+        return "\n".join([*lines, *self.scoring.notes])
+
+    def _outcome(self) -> str:
+        with self._device.active():
+            linked = self._device.xp.zeros(self.n_nodes, dtype=np.bool_)
+            linked[self.source] = True
+            linked[self.target] = True
+            n_linked = int(self._device.xp.count_nonzero(linked))
+        whole = self.original
+        outcome = f"{self.n_edges:,} of {counted(whole.n_edges, 'edge')}"
+        if whole.n_edges:
+            outcome += f" ({self.n_edges / whole.n_edges:.1%})"
+        outcome += f" on {n_linked:,} of {counted(self.n_nodes, 'node')}"
+        if whole.n_edges and whole._facts.positive:
+            outcome += f", with {self.total_weight / whole.total_weight:.1%} of the weight"
+        return outcome
+
+    def _columns(self, scores: dict[str, Array] | None = None) -> dict[str, Column]:
+        return super()._columns(self._value_columns() if scores is None else scores)

@@ -1,0 +1,104 @@
+"""Corrections for multiple testing, on log p-values. Tests without a value count as p = 1."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backend import Array, Device
+
+#: A p-value within this factor of its cut-off counts as equal to it, so that 1/20 passes at 0.05.
+LOG_SLACK = 1e-12
+
+
+class Correction(NamedTuple):
+    title: str
+    citation: str
+
+
+CORRECTIONS = {
+    "bonferroni": Correction(
+        "Bonferroni",
+        "C. E. Bonferroni, Pubbl. R. Ist. Super. Sci. Econ. Commer. Firenze 8, 3 (1936).",
+    ),
+    "sidak": Correction("Šidák", "Z. Šidák, J. Am. Stat. Assoc. 62, 626 (1967)."),
+    "holm": Correction("Holm", "S. Holm, Scand. J. Stat. 6, 65 (1979)."),
+    "hochberg": Correction("Hochberg", "Y. Hochberg, Biometrika 75, 800 (1988)."),
+    "bh": Correction(
+        "Benjamini-Hochberg", "Y. Benjamini, Y. Hochberg, J. R. Stat. Soc. B 57, 289 (1995)."
+    ),
+    "by": Correction(
+        "Benjamini-Yekutieli", "Y. Benjamini, D. Yekutieli, Ann. Stat. 29, 1165 (2001)."
+    ),
+}
+
+
+def significant(device: Device, log_p: Array, alpha: float, correction: str, m: int) -> Array:
+    """The mask of the p-values whose adjusted value is at most `alpha`.
+
+    Only those between the strictest and the most lenient cut-off are sorted.
+    """
+    xp, n = device.xp, len(log_p)
+    level = math.log(alpha) + LOG_SLACK if alpha else -math.inf
+    if correction == "none" or alpha in (0, 1) or n == 0:
+        return log_p <= level
+    if correction == "sidak":
+        return log_p <= level + math.log(-math.expm1(math.log1p(-alpha) / m) / alpha)
+    strict, lenient = level - _log_factors(np, np.array([1.0, n]), correction, m)
+    certain = log_p <= strict
+    if correction == "bonferroni":
+        return certain
+    (band,) = device.compress((log_p <= lenient) ^ certain, log_p)
+    device.sort(band)
+    below = int(xp.count_nonzero(certain))
+    adjusted = _log_factors(
+        xp, xp.arange(below + 1, below + 1 + len(band), dtype=np.float64), correction, m
+    )
+    adjusted += band
+    passes = adjusted <= level
+    if not bool(passes.any()):
+        return certain
+    if correction == "holm":  # steps down to the first failure; the others up to the last success
+        count = len(band) if bool(passes.all()) else int(passes.argmin())
+    else:
+        count = len(band) - int(passes[::-1].argmax())
+    return log_p <= float(band[count - 1]) if count else certain
+
+
+def adjust(device: Device, log_p: Array, correction: str, m: int) -> Array:
+    """The logarithms of the adjusted p-values, in the same order."""
+    xp, n = device.xp, len(log_p)
+    if correction == "none" or n == 0:
+        return log_p.copy()
+    if correction == "sidak":
+        # Where m p < 1e-16 it is the answer, and stays finite when p underflows.
+        small = log_p + math.log(m)
+        p = xp.exp(xp.clip(log_p, -700.0, -1e-16))
+        exact = xp.log(-xp.expm1(float(m) * xp.log1p(-p)))
+        return xp.where(small < -37.0, small, xp.where(log_p < 0.0, exact, 0.0))
+    order = xp.argsort(log_p, kind="stable")
+    values = log_p[order] + _log_factors(xp, xp.arange(1, n + 1, dtype=np.float64), correction, m)
+    if correction == "holm":
+        values = -device.running_minimum(-values)
+    else:
+        values = device.running_minimum(values[::-1])[::-1]
+    adjusted = xp.empty_like(log_p)
+    adjusted[order] = xp.minimum(values, 0.0)
+    return adjusted
+
+
+def _log_factors(xp: Any, ranks: Array, correction: str, m: int) -> Array:
+    """Turn `ranks`, in place, into the logarithm of what multiplies the p-value of that rank."""
+    if correction == "bonferroni":
+        ranks.fill(float(m))
+    elif correction in ("holm", "hochberg"):
+        xp.subtract(m + 1.0, ranks, out=ranks)
+    else:
+        xp.divide(m * (_harmonic(m) if correction == "by" else 1.0), ranks, out=ranks)
+    return xp.log(ranks, out=ranks)
+
+
+def _harmonic(m: int) -> float:
+    if m < 1000:
+        return math.fsum(1 / t for t in range(1, m + 1))
+    return math.log(m) + np.euler_gamma + 1 / (2 * m) - 1 / (12 * m**2) + 1 / (120 * m**4)

@@ -1,0 +1,85 @@
+"""The arguments of `Scores.keep`, checked before any work is done."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import Any
+
+from ..errors import InputError, require_choice
+from .corrections import CORRECTIONS
+from .provenance import Scoring
+
+RULES = ("alpha", "top", "fraction", "threshold", "delta")
+DEFAULT_ALPHA = 0.05
+DEFAULT_DELTA = 1.64
+
+
+@dataclass(frozen=True)
+class Cut:
+    """At most one rule with its value, and whether a correction was asked for."""
+
+    rule: str | None
+    value: float
+    corrected: bool
+
+    @classmethod
+    def of(cls, *, correction: str | None = "auto", m: int | None = None, **rules: Any) -> "Cut":
+        """Check what can be checked without knowing the method."""
+        require_choice("correction", correction or "none", ("auto", "none", *CORRECTIONS))
+        if m is not None:
+            _require_count("m", m)
+        corrected = correction in CORRECTIONS or m is not None
+        given = {rule: value for rule, value in rules.items() if value is not None}
+        if len(given) > 1:
+            raise InputError(f"choose only one of {' and '.join(given)}")
+        if not given:
+            return cls(None, math.nan, corrected)
+        ((rule, value),) = given.items()
+        if rule == "top":
+            _require_count(rule, value)
+        elif isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+            raise InputError(f"{rule} must be a number; got {value!r}")
+        elif rule in ("alpha", "fraction") and not 0 <= float(value) <= 1:
+            raise InputError(f"{rule} must be between 0 and 1; got {value!r}")
+        if corrected and rule != "alpha":
+            raise InputError(f"a correction applies to alpha, not to {rule}")
+        return cls(rule, value, corrected)
+
+    def for_method(self, scoring: Scoring) -> tuple[str, float]:
+        """The rule and its value, with the method's default filled in."""
+        traits = scoring.traits
+        if self.corrected and traits.kind != "pvalue":
+            raise InputError(
+                f"the {scoring} gives {traits.kind}s, not p-values that can be corrected"
+            )
+        if traits.kind != "score":
+            rule, value = (self.rule, self.value) if self.rule else ("alpha", DEFAULT_ALPHA)
+            if rule == "delta":
+                raise InputError(f"the {scoring} has no standard deviations for delta; use alpha")
+            if rule == "threshold" and not 0 <= value <= 1:
+                raise InputError(
+                    f"the {scoring} gives p-values, so threshold must be between 0 and 1"
+                )
+            return rule, value
+        usable = ["top", "fraction", "threshold", *["delta"] * traits.has_sdev]
+        if self.rule in usable:
+            return self.rule, self.value
+        if self.rule is None and traits.has_sdev:
+            return "delta", DEFAULT_DELTA
+        options = ", ".join(f"{rule}= (--{rule})" for rule in usable)
+        raise InputError(f"the {scoring} gives no p-values; cut it with one of {options}")
+
+    def count(self, n_edges: int) -> int:
+        """How many edges `top` or `fraction` keeps."""
+        if self.rule == "top":
+            return min(int(self.value), n_edges)
+        # The simplest fraction that the float stands for: 0.07 * 100 is above 7 in floats.
+        share = Fraction(float(self.value))
+        simple = share.limit_denominator(10**12)
+        return math.ceil((simple if float(simple) == share else share) * n_edges)
+
+
+def _require_count(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
+        raise InputError(f"{name} must be a whole number, 0 or more; got {value!r}")

@@ -1,0 +1,83 @@
+"""Methods paragraphs that can go into a paper."""
+
+from typing import NamedTuple
+
+from ..graph.network import Network
+from ..graph.report import counted
+from ..version import __version__
+from .corrections import CORRECTIONS
+from .provenance import Scoring, Selection
+
+_ENDS = {
+    "min": "Each edge was evaluated at both of its ends, and took the smaller value.",
+    "max": "Each edge was evaluated at both of its ends, and took the larger value.",
+    "source": "Each edge was evaluated at its source alone.",
+    "target": "Each edge was evaluated at its target alone.",
+    "bonferroni": "Each edge was evaluated at both of its ends, and took the smaller value times "
+    "the number of its ends that have another edge.",
+}
+
+
+class Passage(NamedTuple):
+    """Sentences, in which ``{}`` stands for the number of `citation`."""
+
+    text: str
+    citation: str | None = None
+
+
+def methods_paragraph(
+    network: Network, scoring: Scoring, ends: str | None, cut: Passage | None = None
+) -> str:
+    """What was done to `network`, followed by numbered references."""
+    passages = [
+        Passage(
+            f"We scored {'a directed' if network.directed else 'an undirected'} network of "
+            f"{counted(network.n_nodes, 'node')} and {counted(network.n_edges, 'edge')} with the "
+            f"{scoring}{' [{}]' if scoring.citation else ''}, using netspine {__version__}.",
+            scoring.citation,
+        ),
+        *map(Passage, [*_cleaning(network), scoring.traits.null, *([_ENDS[ends]] if ends else [])]),
+    ]
+    sentences, references = [], []
+    for text, citation in [*passages, *([cut] if cut else [])]:
+        if citation:
+            references.append(f"[{len(references) + 1}] {citation}")
+        sentences.append(text.replace("{}", str(len(references))))
+    return "\n\n".join(filter(None, [" ".join(sentences), "\n".join(references)]))
+
+
+def _cleaning(network: Network) -> list[str]:
+    report = network.report
+    sentences = []
+    if report.self_loops:
+        sentences.append(f"We left out {counted(report.self_loops, 'self-loop')}.")
+    if report.merged:
+        sentences.append(f"Repeated pairs were given the {report.duplicates} of their weights.")
+    return sentences
+
+
+def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) -> Passage:
+    """How the backbone was cut, and what came of it."""
+    rule, value = selection.rule, selection.value
+    citation = None
+    if rule in ("top", "fraction"):
+        amount = f"{value:,}" if rule == "top" else f"{100 * value:g}% of the"
+        kept = f"the best {amount} edges, with ties going to the larger weight"
+    elif rule == "delta":
+        kept = f"the edges whose score exceeds {value:g} standard deviations"
+    elif scoring.traits.kind == "score":
+        kept = f"the edges with a score of at least {value:.15g}"
+    elif selection.correction == "none":
+        kept = f"the edges with p ≤ {value:g}, without correcting for multiple tests"
+    else:
+        title, citation = CORRECTIONS[selection.correction]
+        kept = f"the edges with p ≤ {value:g} after the {title} correction [{{}}] for {selection.m:,} tests"
+    return Passage(f"We kept {kept}. The backbone has {outcome}.", citation)
+
+
+def cut_in_brief(selection: Selection) -> str:
+    """For instance, ``alpha=0.05, uncorrected``."""
+    brief = f"{selection.rule}={selection.value:.15g}"
+    if selection.correction != "none":
+        return f"{brief}, {CORRECTIONS[selection.correction].title} over m={selection.m:,} tests"
+    return f"{brief}, uncorrected" if selection.rule == "alpha" else brief

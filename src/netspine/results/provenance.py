@@ -1,0 +1,68 @@
+"""Records of how scores and backbones were made."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a method takes and gives.
+
+    Attributes
+    ----------
+    weights
+        "counts" are positive whole numbers, and "any" includes negative ones.
+    kind
+        A "pvalue" can be corrected. A "rank" looks like one, but cannot. Of a "score", more is
+        better.
+    family
+        What is tested, and so the number of tests: the "edges", or all "pairs" of nodes.
+    null
+        What the value means, as a sentence for a paper.
+    has_sdev
+        Whether a score comes with a standard deviation.
+    """
+
+    weights: Literal["counts", "positive", "any"]
+    kind: Literal["pvalue", "rank", "score"]
+    null: str
+    family: Literal["edges", "pairs"] | None = None
+    has_sdev: bool = False
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A method with its settings."""
+
+    name: str
+    title: str
+    citation: str | None
+    traits: Traits
+    options: Mapping[str, object]
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        settings = ", ".join(f"{k}={v}" for k, v in self.options.items() if v != "auto")
+        return f"{self.title} ({settings})" if settings else self.title
+
+
+@dataclass(frozen=True)
+class Selection:
+    """How a backbone was cut from its scores.
+
+    Attributes
+    ----------
+    rule, value
+        "alpha", "top", "fraction", "threshold" or "delta", and its value.
+    correction, m
+        The correction for multiple testing ("none" if there was none), and the number of tests.
+    ends
+        How the values of an edge's two ends were combined for the cut, if the method has two.
+    """
+
+    rule: str
+    value: float
+    correction: str = "none"
+    m: int | None = None
+    ends: str | None = None

@@ -1,0 +1,45 @@
+"""The best so many edges, whatever the order of the rows."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..backend import Array
+from ..graph.network import Network
+
+
+def best_edges(network: Network, cost: Array, count: int) -> Array:
+    """The mask of the `count` edges of least `cost`.
+
+    Ties go to the larger weight, and then to the smaller labels: the source's and then the
+    target's if directed, and otherwise the smaller of the two and then the larger.
+    """
+    device = network._device
+    xp = device.xp
+    if count == 0 or count >= len(cost):
+        return xp.full(len(cost), count > 0, dtype=np.bool_)
+
+    def by_labels(edges: Array) -> Array:
+        a, b = (
+            network._labels.ranks(device, end[edges]) for end in (network.source, network.target)
+        )
+        if not network.directed:
+            a, b = xp.minimum(a, b), xp.maximum(a, b)
+        return (a.astype(np.int64) << 32) | b
+
+    def split(key: Array, count: int) -> tuple[Array, Array]:
+        cut = xp.partition(key, count - 1)[count - 1].item()
+        return key < cut, key == cut
+
+    mask, at_cut = split(cost, count)
+    tied = xp.flatnonzero(at_cut)
+    tie_breakers: list[Callable[[Array], Array]] = [lambda edges: -network.weight[edges], by_labels]
+    for key in tie_breakers:
+        wanted = count - int(xp.count_nonzero(mask))
+        if wanted == len(tied):
+            break
+        better, at_cut = split(key(tied), wanted)
+        mask[tied[better]] = True
+        tied = tied[at_cut]
+    mask[tied] = True
+    return mask

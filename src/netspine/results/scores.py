@@ -1,0 +1,178 @@
+"""A method's value for every edge, and the ways to cut a backbone from them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..backend import Array
+from ..errors import InputError, require_choice
+from ..graph.export import EdgeTable
+from ..graph.network import Network
+from ..io.table import Column
+from .backbone import Backbone
+from .corrections import CORRECTIONS, adjust, significant
+from .cut import Cut
+from .describe import methods_paragraph
+from .provenance import Scoring, Selection
+from .ranking import best_edges
+from .values import EdgeValues, format_pvalue
+
+
+class Scores(EdgeValues, EdgeTable):
+    """The result of a method: `log_pvalue` and `pvalue`, or `score`, for each edge of `network`.
+
+    Attributes
+    ----------
+    network : Network
+    scoring : Scoring
+        The method and its settings.
+    model
+        The fitted null model.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        scoring: Scoring,
+        values: dict[str, Array],
+        model: object,
+        n_pairs: Callable[[], int],
+        rescore: Callable[[str], dict[str, Array]],
+    ) -> None:
+        self.network, self.scoring, self.model = network, scoring, model
+        self.directed, self.report, self._device = network.directed, network.report, network._device
+        self._values, self._n_pairs, self._rescore = values, n_pairs, rescore
+
+    def keep(
+        self,
+        alpha: float | None = None,
+        *,
+        correction: str | None = "auto",
+        m: int | None = None,
+        top: int | None = None,
+        fraction: float | None = None,
+        threshold: float | None = None,
+        delta: float | None = None,
+    ) -> Backbone:
+        """Cut a backbone by one of `alpha`, `top`, `fraction`, `threshold` and `delta`.
+
+        Parameters
+        ----------
+        alpha : float, default 0.05
+            Keep the edges whose p-value, after `correction`, is at most this.
+        correction : {"auto", "none", "bonferroni", "sidak", "holm", "hochberg", "bh", "by"}
+            "auto" is "bh" where the null model covers every pair of nodes, and "none" elsewhere.
+        m : int, optional
+            The number of tests; by default the pairs or the edges, as the method's null covers.
+        top : int
+            Keep exactly this many of the best edges, or all if there are fewer. Ties go to the
+            larger weight and then to the smaller labels, never to the earlier row.
+        fraction : float
+            Like `top`, with this share of the edges, rounded up.
+        threshold : float
+            Keep scores of at least this, or uncorrected p-values of at most this.
+        delta : float, default 1.64
+            For scores with a standard deviation: keep those above `delta` times it.
+
+        Examples
+        --------
+        >>> import netspine as ns
+        >>> scores = ns.disparity([("a", "b", 10), ("a", "c", 1), ("a", "d", 2), ("b", "c", 3)])
+        >>> scores.keep(alpha=0.1).to_pandas()
+          source target  weight    pvalue  log_pvalue
+        0      a      b      10  0.053254   -2.932674
+        """
+        cut = Cut.of(
+            alpha=alpha,
+            top=top,
+            fraction=fraction,
+            threshold=threshold,
+            delta=delta,
+            correction=correction,
+            m=m,
+        )
+        rule, value = cut.for_method(self.scoring)
+        selection = Selection(rule, value, ends=self._ends)
+        with self._device.active():
+            if rule == "alpha":
+                log_p, selection = self._tested(selection, correction, m)
+                mask = significant(
+                    self._device, log_p, value, selection.correction, selection.m or 0
+                )
+            elif rule == "delta":
+                mask = self.score > value * self.sdev
+            elif rule != "threshold":
+                cost = self.log_pvalue if self._has_pvalues else -self.score
+                mask = best_edges(self.network, cost, cut.count(self.network.n_edges))
+            elif self._has_pvalues:
+                mask = significant(self._device, self.log_pvalue, value, "none", 0)
+            else:
+                mask = self.score >= value
+            return Backbone(self.network, mask, self._values, self.scoring, selection)
+
+    def adjusted_log_pvalue(self, correction: str = "auto", *, m: int | None = None) -> Array:
+        """The logarithm of the smallest `alpha` at which `keep` would keep each edge."""
+        Cut.of(alpha=0.05, correction=correction, m=m).for_method(self.scoring)
+        with self._device.active():
+            log_p, tested = self._tested(Selection("alpha", math.nan), correction, m)
+            return adjust(self._device, log_p, tested.correction, tested.m or 0)
+
+    def end(self, which: str) -> "Scores":
+        """The scores at each edge's "source" or "target" alone, for a method that tests both."""
+        require_choice("which", which, ("source", "target"))
+        if self._ends is None:
+            raise InputError(
+                f"the {self.scoring} gives one value for an edge, not one for each end"
+            )
+        scoring = replace(self.scoring, options={**self.scoring.options, "ends": which})
+        with self._device.active():
+            values = self._rescore(which)
+        return Scores(self.network, scoring, values, self.model, self._n_pairs, self._rescore)
+
+    def describe(self) -> str:
+        """A methods paragraph, with its references."""
+        return methods_paragraph(self.network, self.scoring, self._ends)
+
+    def summary(self) -> str:
+        line = f"Scored by the {self.scoring}"
+        if self.network.n_edges:
+            with self._device.active():
+                values = self.log_pvalue if self._has_pvalues else self.score
+                low, high = float(values.min()), float(values.max())
+            if self._has_pvalues:
+                line += f": p from {format_pvalue(low)} to {format_pvalue(high)}"
+            else:
+                line += f": scores from {low:.4g} to {high:.4g}"
+        return "\n".join([Network.summary(self.network), f"{line}.", *self.scoring.notes])
+
+    @property
+    def _ends(self) -> str | None:
+        ends = self.scoring.options.get("ends")
+        return None if ends is None else "min" if ends == "auto" else str(ends)
+
+    def _tested(
+        self, selection: Selection, correction: str | None, m: int | None
+    ) -> tuple[Array, Selection]:
+        """The log p-values to correct, and `selection` with the correction that applies."""
+        over_pairs = self.scoring.traits.family == "pairs"
+        if correction == "auto":
+            correction = "bh" if over_pairs else "none"
+        if correction not in CORRECTIONS:
+            if m is not None:
+                raise InputError(
+                    "m counts the tests of a correction, so choose one: correction='bh'"
+                )
+            return self.log_pvalue, selection
+        n_edges = self.network.n_edges
+        if m is None:
+            m = self._n_pairs() if over_pairs else n_edges
+        elif m < n_edges:
+            raise InputError(f"m must be at least the number of edges, {n_edges:,}; got {m}")
+        selection = replace(selection, correction=correction, m=int(m))
+        if self.scoring.options.get("ends") != "auto":
+            return self.log_pvalue, selection
+        # The smaller of two p-values is not itself one: its level reaches twice alpha.
+        return self._rescore("bonferroni")["log_pvalue"], replace(selection, ends="bonferroni")
+
+    def _columns(self) -> dict[str, Column]:
+        return self.network._columns(self._value_columns())

@@ -1,0 +1,1 @@
+"""Logarithms of tail probabilities, as scalar functions that kernels call."""

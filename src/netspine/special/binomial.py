@@ -1,0 +1,57 @@
+"""The upper tail of the binomial law."""
+
+import math
+
+import numpy as np
+
+from ..backend.dialect import Array, fma, inlined, scalar
+from .beta import incomplete_beta_log
+from .stirling import log_one_minus_exp
+from .vector_log import vector_log
+
+_TERMS = 12
+
+
+@scalar
+def binomial_log_sf(w: float, n: float, p: float) -> float:
+    """``log P(X >= w)`` for X ~ Binomial(`n`, `p`) and ``1 <= w <= n``.
+
+    Examples
+    --------
+    >>> round(math.exp(binomial_log_sf(2.0, 3.0, 0.5)), 12)
+    0.5
+    """
+    if p >= 1.0:
+        return 0.0
+    if w == 1.0:
+        return log_one_minus_exp(n * math.log1p(-p))
+    return incomplete_beta_log(w, n - w + 1.0, p, 1.0 - p, fma(-n, p, w) - p)
+
+
+def log_choose_table(n: float, largest: float) -> Array:
+    """``log(C(n, w) / n**w)`` for w = 0, 1, ..., up to `largest` or a size that stays in cache."""
+    j = np.arange(min(largest, 1 << 14), dtype=np.float64)
+    return np.concatenate([[0.0], np.cumsum(np.log1p(-j / n) - np.log1p(j))])
+
+
+@inlined
+def rare_binomial_log_sf(w: float, n: float, p: float, log_choose: float) -> float:
+    """`binomial_log_sf` without branches where `w` is far above the mean, and NaN elsewhere.
+
+    It sums the first terms of the tail, if the rest is below 1e-13 of them. `log_choose` is the
+    entry of `log_choose_table` for `w`.
+    """
+    odds = p / (1.0 - p)
+    # The terms' ratios are (n - w - j + 1) odds / (w + j). The sum is kept as a fraction.
+    term = 1.0
+    numerator = 1.0
+    denominator = 1.0
+    rate = (n - w + 1.0) * odds
+    for j in range(1, _TERMS + 1):
+        term *= fma(-float(j), odds, rate)
+        numerator = fma(numerator, w + j, term)
+        denominator *= w + j
+    log_q = -p * fma(fma(fma(fma(p, 1 / 5, 1 / 4), p, 1 / 3), p, 1 / 2), p, 1.0)
+    log_pmf = fma(w, vector_log(n * p), log_choose) + (n - w) * log_q
+    converged = (math.fabs(term) * rate <= 1e-13 * numerator * (w + _TERMS - rate)) & (p < 1e-3)
+    return log_pmf + vector_log(numerator / denominator) if converged else math.nan

@@ -1,0 +1,71 @@
+"""The disparity filter."""
+
+import math
+
+from ..backend import Array
+from ..backend.dialect import inlined, scalar
+from ..backend.edge_map import Formula
+from ..backend.sums import degree, others, strength
+from ..engine.driver import method
+from ..engine.model import EndModel, Ends, Model
+from ..graph.summary import Summary
+from ..results.provenance import Traits
+from ..special.vector_log import log_near
+
+
+@method(
+    title="disparity filter",
+    citation="M. Á. Serrano, M. Boguñá, A. Vespignani, Extracting the multiscale backbone of "
+    "complex weighted networks, PNAS 106, 6483 (2009).",
+    traits=Traits(
+        "positive",
+        "pvalue",
+        "Its null model divides each node's strength among its edges uniformly at random.",
+        family="edges",
+    ),
+)
+def disparity(summary: Summary, *, ends: Ends = "auto") -> Model:
+    """Test whether an edge carries more of a node's strength than a random division would.
+
+    At an end of strength s and degree k, an edge of weight w has ``p = (1 - w / s) ** (k - 1)``
+    [1]_. An end of degree 1 has p = 1, so the other end decides. The unit of weight does not
+    matter. The cost is two passes over the edges.
+
+    Parameters
+    ----------
+    data, **options
+        As for `network`.
+    ends : {"auto", "min", "max", "source", "target", "bonferroni"}
+        How the p-values of the two ends combine. "auto" takes the smaller, and corrects with the
+        "bonferroni" rule, which doubles it if both ends have other edges.
+
+    References
+    ----------
+    .. [1] Serrano, Boguñá and Vespignani, PNAS 106, 6483 (2009).
+
+    Examples
+    --------
+    >>> disparity([("a", "b", 2), ("a", "c", 1), ("a", "d", 1)]).pvalue.round(4).tolist()
+    [0.25, 0.5625, 0.5625]
+    """
+    return EndModel(Formula(_log_pvalue, _extreme_log_pvalue), summary.ends, ends)
+
+
+@inlined
+def _log_pvalue(weight: float, table: Array, i: int, constants: Array) -> float:
+    rivals = degree(table, i) - 1.0
+    scale = 1.0 / strength(table, i)
+    rest = others(weight, table, i) * scale
+    log_p = rivals * log_near(rest, -weight * scale)
+    in_range = (rest > 1e-300) & (rest < 2.0)
+    return (log_p if in_range else math.nan) if rivals > 0.0 else 0.0
+
+
+@scalar
+def _extreme_log_pvalue(weight: float, table: Array, i: int, constants: Array) -> float:
+    """For weights so small or so far apart that their ratios leave the range of a float."""
+    rivals = degree(table, i) - 1.0
+    s = strength(table, i)
+    if weight < 0.5 * s:
+        return rivals * math.log1p(-weight / s)
+    return rivals * (math.log(others(weight, table, i)) - math.log(s)) if rivals > 0.0 else 0.0

@@ -1,0 +1,201 @@
+"""A strict stand-in for CuPy, on NumPy arrays.
+
+It offers only what the installed CuPy has, with CuPy's signatures, less what CuPy does wrongly or
+unrepeatably. Its arrays never turn into NumPy's implicitly, never mix with them, can be used only
+while their device is current, and count their transfers.
+"""
+
+import contextlib
+import inspect
+import operator
+from types import SimpleNamespace
+
+import cupy as real_cupy
+import numpy as np
+
+_current = [None]
+
+
+def current_device():
+    if _current[-1] is None:
+        raise RuntimeError("GPU work outside `with device.active()` would land on GPU 0")
+    return _current[-1]
+
+
+class Device:
+    def __init__(self, index):
+        self.id = index
+
+    def __enter__(self):
+        _current.append(self.id)
+
+    def __exit__(self, *_):
+        _current.pop()
+
+    def synchronize(self):
+        pass
+
+
+def unwrap(value):
+    if isinstance(value, DeviceArray):
+        if value.device.id != current_device():
+            raise ValueError(f"the array is on GPU {value.device.id}, which is not current")
+        return value.host
+    if isinstance(value, np.ndarray):
+        raise TypeError("a NumPy array was mixed with device arrays")
+    if isinstance(value, tuple | list):
+        return type(value)(map(unwrap, value))
+    return value
+
+
+def _wrap(value):
+    if isinstance(value, np.ndarray | np.generic):
+        return DeviceArray(np.asarray(value))  # reductions give 0-d arrays, as CuPy's do
+    return tuple(map(_wrap, value)) if isinstance(value, tuple) else value
+
+
+def _call(function, *args, **kwargs):
+    current_device()
+    with np.errstate(all="ignore"):
+        return _wrap(function(*unwrap(args), **{k: unwrap(v) for k, v in kwargs.items()}))
+
+
+def _checked(name, real, function):
+    """`function`, for the calls that CuPy's `real` would accept."""
+
+    def call(*args, **kwargs):
+        with contextlib.suppress(ValueError):  # compiled functions may have no signature
+            inspect.signature(real).bind(*args, **kwargs)
+        if name in ("sort", "argsort") and kwargs.get("kind") not in (None, "stable"):
+            raise ValueError("CuPy only sorts stably")
+        if name == "bincount" and (len(args) > 1 or "weights" in kwargs):
+            raise TypeError("a weighted bincount is not repeatable on a GPU")
+        if name == "unique" and "axis" in kwargs:
+            raise TypeError("unique(axis=) is a Python loop in CuPy")
+        if args and isinstance(args[0], list) and name not in ("concatenate", "stack"):
+            raise TypeError(f"cupy.{name} takes no lists")
+        return _call(function, *args, **kwargs)
+
+    return call
+
+
+class DeviceArray:
+    __module__ = "cupy.emulated"
+    __array_ufunc__ = None
+    __hash__ = None
+
+    def __init__(self, host):
+        if host.dtype.kind not in "biufc":
+            raise TypeError(f"CuPy has no dtype {host.dtype}")
+        self.host = host
+        self.device = Device(current_device())
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("implicit conversion to a NumPy array is not allowed")
+
+    def __iter__(self):
+        raise TypeError("a Python loop over a device array")
+
+    def __len__(self):
+        return len(self.host)
+
+    def get(self):
+        cupy.downloads.append(self.host.size)
+        return self.host.copy()
+
+    def item(self):
+        return self.host.item()
+
+    def __bool__(self):
+        return bool(self.host)
+
+    def __int__(self):
+        return int(self.host)
+
+    def __float__(self):
+        return float(self.host)
+
+    def __getattr__(self, name):
+        real = getattr(real_cupy.ndarray, name)
+        if name in ("dtype", "shape", "ndim", "size", "nbytes", "flags"):
+            return getattr(self.host, name)
+        if not callable(real) or name in ("tolist", "tobytes") or name.startswith("_"):
+            raise AttributeError(f"{name} is not emulated")
+        method = _checked(name, real, getattr(np.ndarray, name))
+        return lambda *args, **kwargs: method(self, *args, **kwargs)
+
+
+def _add_operators():
+    def forward(function):
+        return lambda *args: _call(function, *args)
+
+    def reflected(function):
+        return lambda self, other: _call(function, other, self)
+
+    binary = "add sub mul truediv floordiv mod pow and or xor lshift rshift".split()  # noqa: SIM905
+    for name in binary:
+        function = getattr(operator, f"__{name}__")
+        setattr(DeviceArray, f"__{name}__", forward(function))
+        setattr(DeviceArray, f"__r{name}__", reflected(function))
+        setattr(DeviceArray, f"__i{name}__", forward(getattr(operator, f"__i{name}__")))
+    for name in "lt le gt ge eq ne neg abs invert getitem setitem".split():  # noqa: SIM905
+        setattr(DeviceArray, f"__{name}__", forward(getattr(operator, name)))
+
+
+_add_operators()
+
+
+class _Ufunc:
+    def __init__(self, name):
+        self._name, self._ufunc = name, getattr(np, name)
+
+    def __call__(self, *args, out=None):
+        if any(isinstance(arg, list | tuple) for arg in args):
+            raise TypeError("ufuncs take no lists")
+        return _call(self._ufunc, *args, out=out)
+
+    def at(self, array, indices, values):
+        if self._name not in ("add", "maximum", "minimum") or array.dtype.itemsize < 4:
+            raise TypeError(f"cupy.{self._name}.at does not take {array.dtype}")
+        if self._name == "add" and array.dtype.kind == "f":
+            raise TypeError("a float add.at is not repeatable on a GPU")
+        _call(self._ufunc.at, array, indices, values)
+
+
+class _Cupy:
+    __version__ = real_cupy.__version__
+
+    def __init__(self):
+        #: The number of elements in each transfer to the host.
+        self.downloads = []
+        self.free_bytes = 80 * 2**30
+        runtime = SimpleNamespace(
+            getDeviceCount=lambda: 2,
+            getDeviceProperties=lambda _: {"name": b"Emulated", "multiProcessorCount": 1},
+            memGetInfo=lambda: (self.free_bytes, 80 * 2**30),
+        )
+        assert all(hasattr(real_cupy.cuda.runtime, name) for name in vars(runtime))
+        self.cuda = SimpleNamespace(Device=Device, runtime=runtime)
+
+    def get_default_memory_pool(self):
+        return SimpleNamespace(free_bytes=lambda: 0)
+
+    def asarray(self, array):
+        if isinstance(array, DeviceArray):
+            same = array.device.id == current_device()
+            return array if same else DeviceArray(array.host.copy())
+        return DeviceArray(np.array(array))
+
+    def empty(self, shape, dtype=float):
+        array = _call(np.empty, shape, dtype)
+        array.host.reshape(-1).view(np.uint8)[:] = 1 if array.dtype == bool else 0xA5  # never clean
+        return array
+
+    def __getattr__(self, name):
+        real = getattr(real_cupy, name)
+        if isinstance(real, real_cupy.ufunc):
+            return _Ufunc(name)
+        return _checked(name, real, getattr(np, name))
+
+
+cupy = _Cupy()

@@ -1,0 +1,60 @@
+// As much of CUDA and of CuPy's CArray as the generated kernels use, with bounds checks.
+#include <math.h>
+#include <string.h>
+#include <utility>
+#include <tuple>
+
+#define __device__
+#define __global__
+#define CUDART_INF INFINITY
+#define CUDART_NAN NAN
+namespace STD = std;
+
+struct Dim { unsigned x; };
+static Dim threadIdx, blockIdx, blockDim, gridDim;
+struct OutOfBounds {};
+
+template <class T, int ndim, bool, bool> struct CArray {
+  T* data;
+  long long extent[2];
+  const long long* shape() const { return extent; }
+  std::pair<long, long> get_shape() const { return {extent[0], extent[1]}; }
+  T& operator[](long long i) const {
+    static_assert(ndim == 1);
+    if (i < 0 || i >= extent[0]) throw OutOfBounds();
+    return data[i];
+  }
+  template <class Pair> T& _indexing(const Pair& at) const {
+    static_assert(ndim == 2);
+    long long row = at.first, column = at.second;
+    if (row < 0 || row >= extent[0] || column < 0 || column >= extent[1]) throw OutOfBounds();
+    return data[row * extent[1] + column];
+  }
+};
+
+template <class T> T min(T a, T b) { return b < a ? b : a; }
+template <class T> T max(T a, T b) { return a < b ? b : a; }
+inline long long __double_as_longlong(double x) { long long y; memcpy(&y, &x, 8); return y; }
+inline double __longlong_as_double(long long x) { double y; memcpy(&y, &x, 8); return y; }
+
+template <class T, class V> T atomicAdd(T* p, V v) { T old = *p; *p += v; return old; }
+template <class T, class V> T atomicOr(T* p, V v) { T old = *p; *p |= v; return old; }
+template <class T, class V> T atomicMin(T* p, V v) { T old = *p; *p = min<T>(old, v); return old; }
+template <class T, class U, class V> T atomicCAS(T* p, U expected, V v) {
+  T old = *p;
+  if (old == expected) *p = v;
+  return old;
+}
+
+// A grid so small that every loop wraps, run backwards so that nothing can rely on the order.
+template <class Thread> int run_grid(Thread thread) {
+  gridDim.x = 3;
+  blockDim.x = 4;
+  try {
+    for (blockIdx.x = gridDim.x; blockIdx.x--;)
+      for (threadIdx.x = blockDim.x; threadIdx.x--;) thread();
+  } catch (OutOfBounds) {
+    return 1;
+  }
+  return 0;
+}
