@@ -8,7 +8,7 @@ from netspine.backend.dialect import first, kernel, stride
 from netspine.special.beta import beta_log_sf
 from netspine.special.beta_binomial import beta_binomial_log_sf, unit_beta_binomial_log_sf
 from netspine.special.binomial import binomial_log_sf, log_choose_table, rare_binomial_log_sf
-from netspine.special.vector_log import vector_log, vector_log1p
+from netspine.special.vector_log import log1p_ratio, log_ratio
 
 from . import naive
 from .support import assert_log_close, reference
@@ -28,9 +28,9 @@ def _tails(start, stop, law, x, out):
         elif law == 4:
             out[i] = rare_binomial_log_sf(x[i, 0], x[i, 1], x[i, 2], x[i, 3])
         elif law == 5:
-            out[i] = vector_log(x[i, 0])
+            out[i] = log_ratio(x[i, 0], x[i, 1], x[i, 0] - x[i, 1])
         else:
-            out[i] = vector_log1p(x[i, 0])
+            out[i] = log1p_ratio(x[i, 0], x[i, 1])
 
 
 LAWS = ["binomial", "betabinomial", "beta", "unit", "rare", "log", "log1p"]
@@ -119,10 +119,12 @@ def test_quick_binomial_is_accurate_or_declines(tail):
 
 def test_vector_logarithms(tail):
     rng = np.random.default_rng(5)
-    x = np.concatenate([10 ** rng.uniform(-300, 300, 5000), rng.uniform(0.3, 3, 5000), [1.0]])
-    np.testing.assert_allclose(tail("log", x), np.log(x), rtol=7e-16)
-    x = np.concatenate([x, -rng.random(5000), -(10 ** rng.uniform(-30, 0, 5000))])
-    np.testing.assert_allclose(tail("log1p", x), np.log1p(x), rtol=1e-15)
+    b = 10 ** rng.uniform(-300, 300, 3000)
+    a = np.concatenate([b[:1000][::-1], b[1000:] * rng.uniform(0.3, 3, 2000)])
+    expected = [float(mp.log(mp.mpf(x) / y)) for x, y in zip(a, b, strict=True)]
+    np.testing.assert_allclose(tail("log", a, b), expected, rtol=1e-14)
+    x = np.append(10 ** rng.uniform(-30, 30, 3000), 0.0)
+    np.testing.assert_allclose(tail("log1p", x, np.full(3001, 4.0)), np.log1p(x / 4), rtol=1e-14)
 
 
 @pytest.mark.parametrize("law", ["binomial", "betabinomial", "beta"])

@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 
 from .device import Device, normalise
-from .dialect import Array, Function, Kernel, first, index, kernel, stride
+from .dialect import Array, Function, Kernel, first, kernel, stride
+from .search import bar_of, count_above
 from .threads import parallel_map, spans, thread_count
 from .tiles import stack_table, tiled_kernel
 
 #: Items in one call of a kernel: enough to hide the call, and few enough to balance the threads.
 CHUNK = 1 << 17
 #: Segments longer than this are sorted by NumPy.
-SHORT = 128
+SHORT = 256
+#: Short segments are padded to a multiple of this, so that only vector instructions are used.
+_PAD = 16
+_SCRATCH = SHORT + _PAD
 
 
 class Cpu(Device):
@@ -80,16 +84,22 @@ class Cpu(Device):
             parts = [half for halves in parallel_map(_halve, parts) for half in halves]
         parallel_map(np.ndarray.sort, parts)
 
-    def sort_segments(self, values: Array, offsets: Array) -> None:
-        self.run(_sort_short_segments, len(offsets) - 1, values, offsets)
+    def rank_segments(self, values: Array, offsets: Array, inclusive: bool) -> None:
+        from .cpu_compiler import compile_for
+
+        mode = np.int64(inclusive)
+        self.run(_rank_short_segments, len(offsets) - 1, values, offsets, mode)
         long = np.flatnonzero(np.diff(offsets) > SHORT)
+        if not len(long):
+            return
+        look_up = compile_for(_rank_in_sorted, [values, values, mode])
 
-        def sort(batch: slice) -> None:
-            starts, stops = offsets[long[batch]].tolist(), offsets[long[batch] + 1].tolist()
-            for start, stop in zip(starts, stops, strict=True):
-                values[start:stop].sort()
+        def rank(batch: slice) -> None:
+            for i in long[batch]:
+                segment = values[offsets[i] : offsets[i + 1]]
+                look_up(0, len(segment), segment, np.sort(segment), mode)
 
-        parallel_map(sort, spans(len(long), 64))
+        parallel_map(rank, spans(len(long), 16))
 
     def running_minimum(self, values: Array) -> Array:
         return np.minimum.accumulate(values)
@@ -103,26 +113,32 @@ def _halve(values: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _sort_short_segments(start: int, stop: int, values: Array, offsets: Array) -> None:
-    # Counting the smaller values takes no branch, and beats comparison sorts at these lengths.
-    scratch = stack_table(SHORT, 2)
+def _rank_short_segments(
+    start: int, stop: int, values: Array, offsets: Array, inclusive: int
+) -> None:
+    # Comparing every pair takes no branch, and beats sorting at these lengths.
+    scratch = stack_table(_SCRATCH, 1)
     for segment in range(first(start), stop, stride()):
-        begin = index(offsets[segment])
-        size = offsets[segment + 1] - begin
+        begin = np.uint64(offsets[segment])
+        size = np.uint64(offsets[segment + 1] - offsets[segment])
         if size > SHORT:
             continue
         for i in range(size):
             scratch[i, 0] = values[begin + i]
-            scratch[i, 1] = -np.inf
+        for pad in range(np.uint64(_PAD)):
+            scratch[size + pad, 0] = 0.0
         for i in range(size):
-            smaller = 0
-            for j in range(size):
-                smaller += scratch[j, 0] < scratch[i, 0]
-            scratch[smaller, 1] = scratch[i, 0]
-        value = -np.inf
-        for i in range(size):  # equal values share a place, and leave gaps behind it
-            value = max(value, scratch[i, 1])
-            values[begin + i] = value
+            bar = bar_of(scratch[i, 0], inclusive)
+            heavier = 0
+            for j in range((size + np.uint64(_PAD - 1)) // np.uint64(_PAD) * np.uint64(_PAD)):
+                heavier += scratch[j, 0] > bar
+            values[begin + i] = heavier
+
+
+@kernel
+def _rank_in_sorted(start: int, stop: int, values: Array, ascending: Array, inclusive: int) -> None:
+    for i in range(first(start), stop, stride()):
+        values[i] = count_above(ascending, 0, len(ascending), bar_of(values[i], inclusive))
 
 
 CPU = Cpu()

@@ -70,6 +70,14 @@ def _scatter_add(_: Any, table: Any, index: Any, value: Any) -> Any:
     return _on_element(table, 1, emit)
 
 
+def _scatter_or(_: Any, table: Any, index: Any, value: Any) -> Any:
+    def emit(builder: Any, pointer: Any, value: Any) -> Any:
+        builder.store(builder.or_(builder.load(pointer), value), pointer)
+        return value
+
+    return _on_element(table, 1, emit)
+
+
 def _atomic(operation: str) -> Function:
     def typed(_: Any, array: Any, index: Any, value: Any) -> Any:
         return _on_element(array, 1, lambda b, p, x: b.atomic_rmw(operation, p, x, "monotonic"))
@@ -118,6 +126,7 @@ FORMS: dict[Function, Any] = {
     dialect.from_bits: intrinsic(_from_bits),
     dialect.prefetch: intrinsic(_prefetch),
     dialect.scatter_add: intrinsic(_scatter_add),
+    dialect.scatter_or: intrinsic(_scatter_or),
     dialect.atomic_add: intrinsic(_atomic("add")),
     dialect.atomic_or: intrinsic(_atomic("or")),
     dialect.atomic_min: intrinsic(_atomic("umin")),

@@ -12,6 +12,7 @@ from ..progress import announce
 from . import cuda_compiler
 from .device import Device, normalise
 from .dialect import Array, Function, Kernel, first, kernel, stride
+from .search import bar_of, count_above
 
 THREADS = 256
 #: Enough blocks to fill a GPU several times over, and few enough that a reduction's last step,
@@ -114,13 +115,14 @@ class Gpu(Device):
     def sort(self, values: Array) -> None:
         values.sort()
 
-    def sort_segments(self, values: Array, offsets: Array) -> None:
+    def rank_segments(self, values: Array, offsets: Array, inclusive: bool) -> None:
         # Sorted by value and then stably by segment, each segment is in order.
         order = self.xp.argsort(values, kind="stable")
-        segment = self.xp.searchsorted(offsets, order, side="right").astype(np.uint32)
+        segment = (self.xp.searchsorted(offsets, order, side="right") - 1).astype(np.uint32)
         ascending = values[order]
-        del order
-        values[:] = ascending[self.xp.argsort(segment, kind="stable")]
+        order = self.xp.argsort(segment, kind="stable")
+        ascending, segment = ascending[order], segment[order]
+        self.run(_rank, len(values), values, ascending, segment, offsets, int(inclusive))
 
     def running_minimum(self, values: Array) -> Array:
         # CuPy has no minimum.accumulate. Each round doubles the reach of every entry.
@@ -128,6 +130,17 @@ class Gpu(Device):
         for step in (1 << bit for bit in range(len(values).bit_length())):
             values[step:] = self.xp.minimum(values[step:], values[:-step])
         return values
+
+
+@kernel
+def _rank(
+    start: int, stop: int, values: Array, ascending: Array, segment: Array, offsets: Array,
+    inclusive: int,
+) -> None:  # fmt: skip
+    for i in range(first(start), stop, stride()):
+        own = np.int64(segment[i])
+        bar = bar_of(values[i], inclusive)
+        values[i] = count_above(ascending, offsets[own], offsets[own + 1], bar)
 
 
 @functools.cache

@@ -81,6 +81,10 @@ def _forms() -> dict[Any, Any]:
     def prefetch(array: Array, i: int) -> None:
         pass  # a GPU hides latency behind its other threads
 
+    def scatter_or(table: Array, i: int, value: Any) -> None:
+        if (table[i] & value) != value:  # a read is far cheaper than an atomic operation
+            jit.atomic_or(table, i, value)
+
     functions = ("exp", "expm1", "fabs", "log", "log1p", "sqrt")
     return {
         math: types.SimpleNamespace(
@@ -98,6 +102,7 @@ def _forms() -> dict[Any, Any]:
         dialect.to_bits: expression("to_bits", "d->q", "__double_as_longlong(in0)"),
         dialect.from_bits: expression("from_bits", "q->d", "__longlong_as_double(in0)"),
         dialect.scatter_add: jit.atomic_add,
+        dialect.scatter_or: _jit(scatter_or, device=True),
         dialect.atomic_add: jit.atomic_add,
         dialect.atomic_or: jit.atomic_or,
         dialect.atomic_min: jit.atomic_min,

@@ -53,7 +53,7 @@ class Device(ABC):
 
     @abstractmethod
     def scatter(self, kernel: Kernel, n: int, tables: Array, *arguments: Any) -> None:
-        """Run ``kernel(start, stop, table, *arguments)``, which calls `scatter_add` on `table`.
+        """Run ``kernel(start, stop, table, *arguments)``, which calls `scatter_add` or `scatter_or`.
 
         Each item goes to one row of `tables`, and to the same row in every call.
         """
@@ -71,8 +71,11 @@ class Device(ABC):
         """Sort in place, ascending."""
 
     @abstractmethod
-    def sort_segments(self, values: Array, offsets: Array) -> None:
-        """Sort each ``values[offsets[i]:offsets[i + 1]]`` in place, ascending."""
+    def rank_segments(self, values: Array, offsets: Array, inclusive: bool) -> None:
+        """Replace each positive float by the number of larger ones in its segment.
+
+        Segment i is ``values[offsets[i]:offsets[i + 1]]``. With `inclusive`, equal ones count too.
+        """
 
     @abstractmethod
     def running_minimum(self, values: Array) -> Array:

@@ -85,6 +85,11 @@ def scatter_add(table: Array, i: int, value: Any) -> Any:
     return old
 
 
+def scatter_or(table: Array, i: int, value: Any) -> Any:
+    """Set bits in the uint64 table of `Device.scatter`. What it returns is not defined."""
+    table[i] |= value
+
+
 def atomic_add(array: Array, i: int, value: Any) -> Any:
     """Add to a uint64 shared by all threads, and return its old value."""
     return scatter_add(array, i, value)

@@ -42,10 +42,16 @@ class Formula:
     exact: Function | None = None
 
 
-def edge_map(formula: Formula, edges: Edges, ends: Array, constants: Array) -> Array:
-    """Evaluate `formula` on every edge. `ends` is a 2-D and `constants` a 1-D float64 array."""
+def edge_map(
+    formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array | None = None
+) -> Array:
+    """Evaluate `formula` on every edge, into `out`, which may be the weights themselves.
+
+    `ends` is a 2-D and `constants` a 1-D float64 array.
+    """
     device, source, target, weight, target_offset = edges
-    out = device.xp.empty(len(weight), dtype=np.float64)
+    if out is None:
+        out = device.xp.empty(len(weight), dtype=np.float64)
     loop = device.edge_kernel(formula.fast, formula.exact, ends.shape[1])
     arguments = (source, target, weight, ends, target_offset, constants, out)
     device.run(loop, len(weight), *arguments, stage="Scoring")

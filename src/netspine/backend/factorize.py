@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from .device import Device
-from .dialect import Array, atomic_add, atomic_cas, atomic_or, first, kernel, prefetch, stride
+from .dialect import Array, atomic_add, atomic_cas, first, kernel, prefetch, scatter_or, stride
 from .hashing import mix, slot_of
 
 MAX_CODES = 2**31 - 1
@@ -25,32 +25,26 @@ def factorize(device: Device, columns: Sequence[Array]) -> tuple[Array, list[Arr
     if dtype not in (np.int32, np.int64):
         columns = [c.view(np.int64) if dtype == np.uint64 else c.astype(np.int64) for c in columns]
     codes = [xp.empty(len(column), dtype=np.int32) for column in columns]
-    bits = xp.zeros(1, dtype=np.uint64)
+    # Ids that are small enough are their own first codes, and are ticked off in a bit set.
+    n_ids = sum(map(len, columns))
+    present = device.tables(n_ids, min(n_ids + 1024, MAX_CODES) // 64, np.uint64)
+    too_large = xp.zeros(1, dtype=np.bool_)
     for column, out in zip(columns, codes, strict=True):
-        device.run(_narrow, len(column), column, out, bits)
-    bound = int(bits[0]) + 1  # above every id, and huge if one is negative
-    if bound <= min(sum(map(len, columns)) + 1024, MAX_CODES):
-        return _close_gaps(device, codes, bound).astype(dtype), codes
-    return _by_hashing(device, columns, codes, dtype), codes
-
-
-def _close_gaps(device: Device, codes: list[Array], bound: int) -> Array:
-    xp = device.xp
-    present = xp.zeros(bound, dtype=np.uint8)
-    for column in codes:
-        device.run(_mark, len(column), column, present)
-    ids = xp.flatnonzero(present)
+        device.scatter(_narrow, len(column), present, column, out, too_large)
+    if bool(too_large[0]):
+        del present
+        return _by_hashing(device, columns, codes, dtype), codes
+    for copy in range(1, len(present)):
+        present[0] |= present[copy]
+    used = xp.flatnonzero(present[0])
+    words = present[0, : int(used[-1]) + 1 if len(used) else 0]
+    ids = xp.flatnonzero(xp.unpackbits(words.view(np.uint8), bitorder="little").view(np.bool_))
     if len(ids) and int(ids[-1]) >= len(ids):
-        code_of = xp.empty(bound, dtype=np.int32)
+        code_of = xp.empty(int(ids[-1]) + 1, dtype=np.int32)
         code_of[ids] = xp.arange(len(ids), dtype=np.int32)
-        for column in codes:
-            recode(device, column, code_of)
-    return ids
-
-
-def recode(device: Device, codes: Array, new_code: Array) -> None:
-    """``codes[:] = new_code[codes]``, for int32 arrays."""
-    device.run(_recode, len(codes), codes, new_code)
+        for out in codes:
+            device.run(_recode, len(out), out, code_of)
+    return ids.astype(dtype, copy=False), codes
 
 
 def _by_hashing(
@@ -86,20 +80,16 @@ def _fill(device: Device, columns: Sequence[Array], size: int, empty: np.uint64)
 
 
 @kernel
-def _narrow(start: int, stop: int, ids: Array, codes: Array, bits: Array) -> None:
-    seen = np.int64(0)
+def _narrow(
+    start: int, stop: int, present: Array, ids: Array, codes: Array, too_large: Array
+) -> None:
     for i in range(first(start), stop, stride()):
-        codes[i] = np.int32(ids[i])
-        seen |= ids[i]
-    atomic_or(bits, 0, np.uint64(seen))
-
-
-@kernel
-def _mark(start: int, stop: int, codes: Array, present: Array) -> None:
-    for i in range(first(start), stop, stride()):
-        code = np.uint32(codes[i])
-        if present[code] == 0:  # threads that only read a cache line can share it
-            present[code] = np.uint8(1)
+        code = np.uint64(ids[i])  # a negative id becomes huge
+        if code >= np.uint64(64 * len(present)):
+            too_large[0] = True
+            return
+        codes[i] = np.int32(code)
+        scatter_or(present, np.int64(code >> np.uint64(6)), np.uint64(1) << (code & np.uint64(63)))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Rows that name the same pair of nodes as an earlier row.
 
 A hash table of every pair would be too large for any cache. Sorting 32-bit fingerprints is twice as
-quick and a third of the size, and clears nearly all rows that stand alone. Only the suspects then
+quick, and clears nearly all rows that stand alone. Only the suspects then
 enter a table, which compares the pairs themselves, so the answer is exact.
 """
 
@@ -14,6 +14,7 @@ from .dialect import (
     atomic_min,
     atomic_or,
     first,
+    index,
     inlined,
     kernel,
     prefetch,
@@ -24,7 +25,7 @@ from .hashing import mix, slot_of
 #: A table entry holds a row number plus one, below some bits of its pair's hash; 0 is empty.
 ROW_BITS = np.uint64(40)
 ROW_MASK = np.uint64(2**40 - 1)
-AHEAD = 24
+AHEAD = 16
 
 
 def find_repeats(
@@ -36,14 +37,14 @@ def find_repeats(
     Unless `ordered`, (a, b) and (b, a) are the same pair.
     """
     xp, n = device.xp, len(source)
-    suspect = _suspects(device, source, target, live, int(ordered))
-    table = xp.zeros(int(xp.count_nonzero(suspect)) * 3 // 2 + 1, dtype=np.uint64)
+    rows = xp.flatnonzero(_suspects(device, source, target, live, int(ordered)))
+    table = xp.zeros(len(rows) * 3 // 2 + 1, dtype=np.uint64)
     repeated = xp.zeros(n, dtype=np.bool_)
-    device.run(_insert, n, source, target, suspect, int(ordered), table, repeated)
+    device.run(_insert, len(rows), rows, source, target, int(ordered), table, repeated)
     rows = xp.flatnonzero(repeated)
+    live[rows] = False
     firsts = xp.empty(len(rows), dtype=np.int64)
     if len(rows):
-        live ^= repeated
         device.run(_look_up, len(rows), rows, source, target, int(ordered), table, firsts)
     return rows, firsts
 
@@ -51,43 +52,49 @@ def find_repeats(
 def _suspects(device: Device, source: Array, target: Array, live: Array, ordered: int) -> Array:
     """A mask of live rows that includes every row whose fingerprint is not unique."""
     xp, n = device.xp, len(source)
-    prints = xp.empty(n, dtype=np.uint32)
-    device.run(_fingerprint, n, source, target, ordered, prints)
-    device.sort(prints)
-    (shared,) = device.compress(prints[1:] == prints[:-1], prints[1:])
-    # A bit for each prefix of a fingerprint, of which about one in a hundred is set.
-    prefix_bits = min(len(shared).bit_length() + 7, 28)
-    marks = xp.zeros(1 << (prefix_bits - 6), dtype=np.uint64)
-    device.run(_mark, len(shared), shared, 32 - prefix_bits, marks)
-    device.run(_fingerprint, n, source, target, ordered, prints)
+    prints, ascending = (xp.empty(n, dtype=np.uint32) for _ in range(2))
+    device.run(_fingerprint, n, source, target, ordered, prints, ascending)
+    device.sort(ascending)
+    # A bit for each prefix: few enough to stay in cache, and enough that most stay clear.
+    shift = 32 - min(max(n.bit_length() - 2, 6), 32)
+    marks = xp.zeros(2 ** (32 - shift - 6), dtype=np.uint64)
+    device.run(_mark_shared, max(n - 1, 0), ascending, shift, marks)
+    del ascending
     suspect = xp.empty(n, dtype=np.bool_)
-    device.run(_flag, n, prints, live, 32 - prefix_bits, marks, suspect)
+    device.run(_flag, n, prints, shift, marks, suspect)
+    suspect &= live
     return suspect
 
 
 @kernel
 def _fingerprint(
-    start: int, stop: int, source: Array, target: Array, ordered: int, prints: Array
+    start: int, stop: int, source: Array, target: Array, ordered: int, prints: Array, copy: Array
 ) -> None:
     for row in range(first(start), stop, stride()):
-        prints[row] = np.uint32(_pair_hash(source, target, row, ordered))
+        # All in 32 bits, of which a vector instruction takes twice as many.
+        a = np.uint32(source[row])
+        b = np.uint32(target[row])
+        low = a if ordered else min(a, b)
+        stirred = np.uint32(low * np.uint32(0x9E3779B1))
+        mixed = np.uint32((stirred ^ (stirred >> np.uint32(15))) + (a ^ b))
+        prints[row] = np.uint32(mixed * np.uint32(0x85EBCA6B))
+        copy[row] = prints[row]
 
 
 @kernel
-def _mark(start: int, stop: int, prints: Array, shift: int, marks: Array) -> None:
+def _mark_shared(start: int, stop: int, ascending: Array, shift: int, marks: Array) -> None:
     for i in range(first(start), stop, stride()):
-        prefix = np.int64(prints[i]) >> shift
-        atomic_or(marks, prefix >> 6, np.uint64(1) << np.uint64(prefix & 63))
+        if ascending[i] == ascending[index(i + 1)]:
+            prefix = np.int64(ascending[i]) >> shift
+            atomic_or(marks, prefix >> 6, np.uint64(1) << np.uint64(prefix & 63))
 
 
 @kernel
-def _flag(
-    start: int, stop: int, prints: Array, live: Array, shift: int, marks: Array, suspect: Array
-) -> None:
+def _flag(start: int, stop: int, prints: Array, shift: int, marks: Array, suspect: Array) -> None:
     for row in range(first(start), stop, stride()):
-        prefix = np.int64(prints[row]) >> shift
-        marked = (np.int64(marks[np.uint64(prefix >> 6)]) >> (prefix & 63)) & 1
-        suspect[row] = live[row] & (marked == 1)
+        prefix = np.uint64(prints[row]) >> np.uint64(shift)
+        word = marks[prefix >> np.uint64(6)]
+        suspect[row] = (word >> (prefix & np.uint64(63))) & np.uint64(1) != 0
 
 
 @inlined
@@ -106,17 +113,26 @@ def _holds(entry: np.uint64, hashed: np.uint64, source: Array, target: Array, or
     return _pair_hash(source, target, np.int64(entry & ROW_MASK) - 1, ordered) == hashed
 
 
+@inlined
+def _prefetch_slot(
+    rows: Array, i: int, source: Array, target: Array, ordered: int, table: Array
+) -> None:
+    later = rows[min(i + 2 * AHEAD, len(rows) - 1)]
+    prefetch(source, later)
+    prefetch(target, later)
+    soon = rows[min(i + AHEAD, len(rows) - 1)]
+    prefetch(table, slot_of(_pair_hash(source, target, soon, ordered), len(table)))
+
+
 @kernel
 def _insert(
-    start: int, stop: int, source: Array, target: Array, suspect: Array, ordered: int,
+    start: int, stop: int, rows: Array, source: Array, target: Array, ordered: int,
     table: Array, repeated: Array,
 ) -> None:  # fmt: skip
     size = len(table)
-    for row in range(first(start), stop, stride()):
-        if not suspect[row]:
-            continue
-        later = min(row + AHEAD, stop - 1)
-        prefetch(table, slot_of(_pair_hash(source, target, later, ordered), size))
+    for i in range(first(start), stop, stride()):
+        _prefetch_slot(rows, i, source, target, ordered, table)
+        row = rows[i]
         hashed = _pair_hash(source, target, row, ordered)
         entry = (hashed << ROW_BITS) | np.uint64(row + 1)
         slot = slot_of(hashed, size)
@@ -142,8 +158,7 @@ def _look_up(
 ) -> None:  # fmt: skip
     size = len(table)
     for i in range(first(start), stop, stride()):
-        later = rows[min(i + AHEAD, stop - 1)]
-        prefetch(table, slot_of(_pair_hash(source, target, later, ordered), size))
+        _prefetch_slot(rows, i, source, target, ordered, table)
         hashed = _pair_hash(source, target, rows[i], ordered)
         slot = slot_of(hashed, size)
         while not _holds(table[slot], hashed, source, target, ordered):

@@ -49,7 +49,7 @@ def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
 
 def unpack(ends: Array) -> tuple[Array, Array]:
     """The strengths and the degrees in a table of `end_sums`, as float64 arrays."""
-    if ends.shape[1] > 1:
+    if not is_packed(ends):
         return ends[:, SUM].copy(), ends[:, COUNT].copy()
     words = ends.reshape(-1).view(np.uint64)
     strengths, degrees = words >> np.uint64(DEGREE_BITS), words & np.uint64(2**DEGREE_BITS - 1)
@@ -57,9 +57,15 @@ def unpack(ends: Array) -> tuple[Array, Array]:
 
 
 @inlined
+def is_packed(ends: Array) -> bool:
+    """Whether a table is in the layout for counts. On the CPU this is known when compiling."""
+    return ends.shape[1] == 1
+
+
+@inlined
 def strength(ends: Array, i: int) -> float:
     """The strength of end `i`."""
-    if ends.shape[1] > 1:
+    if not is_packed(ends):
         return ends[i, SUM]
     return _as_float((to_bits(ends[i, 0]) >> DEGREE_BITS) & (2**STRENGTH_BITS - 1))
 
@@ -67,7 +73,7 @@ def strength(ends: Array, i: int) -> float:
 @inlined
 def degree(ends: Array, i: int) -> float:
     """The degree of end `i`."""
-    if ends.shape[1] > 1:
+    if not is_packed(ends):
         return ends[i, COUNT]
     return _as_float(to_bits(ends[i, 0]) & (2**DEGREE_BITS - 1))
 
@@ -76,7 +82,7 @@ def degree(ends: Array, i: int) -> float:
 def others(weight: float, ends: Array, i: int) -> float:
     """The strength of end `i` less one edge's `weight`, exact however far that edge dominates."""
     rest = strength(ends, i) - weight
-    return rest + ends[i, RESIDUAL] if ends.shape[1] > 1 else rest
+    return rest if is_packed(ends) else rest + ends[i, RESIDUAL]
 
 
 @inlined

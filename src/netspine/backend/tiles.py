@@ -10,10 +10,11 @@ import math
 
 import numpy as np
 
-from .dialect import Array, Function, Kernel, first, index, inlined, kernel, prefetch
+from .dialect import Array, Function, Kernel, first, inlined, kernel, prefetch
 
 TILE = 128
 TILE_ENDS = 2 * TILE
+TARGETS = np.uint64(TILE)  # the row of a tile at which the targets' ends start
 AHEAD = 32
 
 
@@ -43,27 +44,29 @@ def tiled_kernel(fast: Function | None, exact: Function | None, width: int) -> K
         ends: Array, target_offset: int, constants: Array, out: Array,
     ) -> None:  # fmt: skip
         rows = stack_table(TILE_ENDS, width)
+        values = stack_table(TILE, 1)  # unlike `out`, known not to overlap the constants
         for begin in range(first(start), stop, TILE):
-            size = min(TILE, stop - begin)
+            # Unsigned indices spare the loops Numba's handling of negative ones.
+            base = np.uint64(begin)
+            size = np.uint64(min(TILE, stop - begin))
+            ahead = base + np.uint64(min(AHEAD, stop - begin - np.int64(size)))
             for t in range(size):
-                later = index(min(begin + t + AHEAD, stop - 1))
                 for column in range(0, width, max(width - 1, 1)):  # a row may span two cache lines
-                    prefetch(ends, source[later] * width + column)
-                    prefetch(ends, (target[later] + target_offset) * width + column)
-                i = source[index(begin + t)] * width
-                j = (target[index(begin + t)] + target_offset) * width
+                    prefetch(ends, source[ahead + t] * width + column)
+                    prefetch(ends, (target[ahead + t] + target_offset) * width + column)
+                i = source[base + t] * width
+                j = (target[base + t] + target_offset) * width
                 for column in range(width):
                     rows[t, column] = load(ends, i + column)
-                    rows[TILE + t, column] = load(ends, j + column)
-            weights, values = weight[begin:], out[begin:]
-            left = 0
+                    rows[t + TARGETS, column] = load(ends, j + column)
+            left = False
             for t in range(size):
-                value = fast(float(weights[t]), rows, t, TILE + t, constants)
-                values[t] = value
-                left += math.isnan(value)
-            if left:
-                for t in range(size):
-                    if math.isnan(values[t]):
-                        values[t] = exact(float(weights[t]), rows, t, TILE + t, constants)
+                values[t, 0] = fast(float(weight[base + t]), rows, t, t + TARGETS, constants)
+                left |= math.isnan(values[t, 0])
+            for t in range(size if left else np.uint64(0)):
+                if math.isnan(values[t, 0]):
+                    values[t, 0] = exact(float(weight[base + t]), rows, t, t + TARGETS, constants)
+            for t in range(size):
+                out[base + t] = values[t, 0]
 
     return map_tiles

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from ..backend import Array
@@ -89,7 +90,7 @@ def extract(
     own = {name: value for name, value in options.items() if name not in _LOAD_OPTIONS}
     Cut.of(**cut).for_method(find_method(method).configure(own))
     if output is not None:
-        check_destination(output)
+        check_destination(output, [Path(data)] if isinstance(data, str | os.PathLike) else [])
     backbone = _score(data, method, options).keep(**cut)
     if output is not None:
         backbone.write(output)

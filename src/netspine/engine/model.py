@@ -17,7 +17,7 @@ Ends: TypeAlias = Annotated[
     EndRule,
     "How the values of an edge's two ends combine; auto is min, or bonferroni when correcting.",
 ]
-_AUTO, _MIN, _MAX, _SOURCE, _TARGET, _BONFERRONI = map(float, range(6))
+_AUTO, _MIN, _MAX, _SOURCE, _TARGET, _BONFERRONI = range(6)
 _LOG_2 = math.log(2.0)
 
 
@@ -45,8 +45,8 @@ class PairModel:
 class EndModel:
     """A model that gives each end its own log p-value, and combines the two by the rule `ends`.
 
-    The formula's functions are ``(weight, table, i, constants) -> float``. The model's constants
-    start at index 1, and `degree` must be able to read the table.
+    The formula's functions are ``(weight, table, i, constants) -> float``. `degree` must be able to
+    read the table.
     """
 
     formula: Formula
@@ -55,41 +55,43 @@ class EndModel:
     constants: tuple[float, ...] = ()
 
     def score(self, edges: Edges) -> dict[str, Array]:
-        both = {"log_pvalue": _at_both_ends(self.formula)}
-        return PairModel(both, self.table, (rule_code(self.ends), *self.constants)).score(edges)
+        both = {"log_pvalue": _at_both_ends(self.formula, rule_code(self.ends))}
+        return PairModel(both, self.table, self.constants).score(edges)
 
 
-def rule_code(ends: EndRule) -> float:
+def rule_code(ends: EndRule) -> int:
     """The number by which `choose_end` and `charge_for_ends` know a rule."""
-    return float(get_args(EndRule).index(ends))
+    return get_args(EndRule).index("min" if ends == "auto" else ends)
 
 
 @inlined
-def choose_end(rule: float, at_source: float, at_target: float) -> float:
+def choose_end(rule: int, at_source: float, at_target: float) -> float:
     """The value that `rule` picks."""
     by_size = (at_source < at_target) != (rule == _MAX)
     return at_source if (by_size | (rule == _SOURCE)) & (rule != _TARGET) else at_target
 
 
 @inlined
-def charge_for_ends(rule: float, log_p: float, source_degree: float, target_degree: float) -> float:
+def charge_for_ends(rule: int, log_p: float, source_degree: float, target_degree: float) -> float:
     """Under the Bonferroni rule, double a p-value for which two ends competed."""
     charged = (rule == _BONFERRONI) & (source_degree > 1.0) & (target_degree > 1.0)
-    return min(log_p + (_LOG_2 if charged else 0.0), 0.0)
+    return min(log_p + _LOG_2, 0.0) if charged else log_p
 
 
 @functools.cache
-def _at_both_ends(formula: Formula) -> Formula:
+def _at_both_ends(formula: Formula, rule: int) -> Formula:
     fast, exact = formula.fast, formula.exact
-    return Formula(fast and inlined(_combined(fast)), exact and scalar(_combined(exact)))
+    return Formula(
+        fast and inlined(_combined(fast, rule)), exact and scalar(_combined(exact, rule))
+    )
 
 
-def _combined(at_end: Function) -> Function:
+def _combined(at_end: Function, rule: int) -> Function:
     def both_ends(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
         a = at_end(weight, table, i, constants)
         b = at_end(weight, table, j, constants)
-        log_p = choose_end(constants[0], a, b)
-        log_p = charge_for_ends(constants[0], log_p, degree(table, i), degree(table, j))
-        return math.nan if math.isnan(a + b) else log_p
+        log_p = choose_end(rule, a, b)
+        log_p = charge_for_ends(rule, log_p, degree(table, i), degree(table, j))
+        return math.nan if math.isnan(a) | math.isnan(b) else log_p
 
     return both_ends

@@ -61,18 +61,19 @@ def validate(
 def _survey(start: int, stop: int, table: Array, weight: Array) -> None:
     total = 0.0
     error = 0.0
-    smallest = 1.0
-    fractional = 0.0
-    unequal = 0.0
+    not_positive = False
+    fractional = False
+    unequal = False
+    some = float(weight[0])
     for e in range(first(start), stop, stride()):
         w = float(weight[e])
         error += rounding_error(total, w)
         total += w
-        smallest = min(smallest, w)
-        fractional = max(fractional, w - np.floor(w))
-        unequal = max(unequal, math.fabs(w - float(weight[0])))
+        not_positive |= w <= 0.0
+        fractional |= w != np.floor(w)
+        unequal |= w != some
     add_real(table, _TOTAL, total)
     scatter_add(table, 3 * _TOTAL + RESIDUAL, error)
-    scatter_add(table, 3 * _NOT_POSITIVE, 1.0 if smallest <= 0.0 else 0.0)
-    scatter_add(table, 3 * _FRACTIONAL, fractional)
-    scatter_add(table, 3 * _UNEQUAL, min(unequal, 1.0))
+    scatter_add(table, 3 * _NOT_POSITIVE, np.float64(not_positive))
+    scatter_add(table, 3 * _FRACTIONAL, np.float64(fractional))
+    scatter_add(table, 3 * _UNEQUAL, np.float64(unequal))

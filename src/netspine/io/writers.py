@@ -73,7 +73,9 @@ def write_delimited(table: Any, sink: BinaryIO, delimiter: str = ",") -> None:
 def _render(table: Any, delimiter: str) -> Any:
     def render(quoting: str) -> Any:
         text = pa.BufferOutputStream()
-        options = pyarrow.csv.WriteOptions(False, delimiter=delimiter, quoting_style=quoting)
+        options = pyarrow.csv.WriteOptions(
+            include_header=False, delimiter=delimiter, quoting_style=quoting
+        )
         pyarrow.csv.write_csv(table, text, options)
         return text.getvalue()
 

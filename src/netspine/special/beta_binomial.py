@@ -17,7 +17,7 @@ from .stirling import (
     stirling_error,
     stirling_series,
 )
-from .vector_log import vector_log1p
+from .vector_log import log1p_ratio
 
 _SHIFT = int(SERIES_FROM) - 1
 
@@ -92,10 +92,10 @@ def unit_beta_binomial_log_sf(w: float, n: float, beta: float) -> float:
         stirling_series(b + w + beta) - stirling_series(b + w)
     )
     log_p = (
-        (b - 0.5) * vector_log1p(cross / (b * (b + w + beta)))
-        - beta * vector_log1p(w / (b + beta))
-        - w * vector_log1p(beta / (b + w))
-        - vector_log1p(gain / product)
+        (b - 0.5) * log1p_ratio(cross, b * (b + w + beta))
+        - beta * log1p_ratio(w, b + beta)
+        - w * log1p_ratio(beta, b + w)
+        - log1p_ratio(gain, product)
     )
     return min(log_p + errors, 0.0)
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..backend.dialect import Array, fma, inlined, scalar
 from .beta import incomplete_beta_log
 from .stirling import log_one_minus_exp
-from .vector_log import vector_log
+from .vector_log import log_ratio
 
-_TERMS = 12
+_TERMS = 8
 
 
 @scalar
@@ -52,6 +52,8 @@ def rare_binomial_log_sf(w: float, n: float, p: float, log_choose: float) -> flo
         numerator = fma(numerator, w + j, term)
         denominator *= w + j
     log_q = -p * fma(fma(fma(fma(p, 1 / 5, 1 / 4), p, 1 / 3), p, 1 / 2), p, 1.0)
-    log_pmf = fma(w, vector_log(n * p), log_choose) + (n - w) * log_q
+    log_pmf = fma(w, log_ratio(n * p, 1.0, n * p - 1.0), log_choose) + (n - w) * log_q
     converged = (math.fabs(term) * rate <= 1e-13 * numerator * (w + _TERMS - rate)) & (p < 1e-3)
-    return log_pmf + vector_log(numerator / denominator) if converged else math.nan
+    log_sum = log_ratio(numerator, denominator, numerator - denominator)
+    # As a branch, this would make LLVM guard the loads above, and then give up on vectors.
+    return log_pmf + log_sum + (0.0 if converged else math.nan)

@@ -2,42 +2,38 @@
 
 import math
 
+import numpy as np
+
 from ..backend.dialect import fma, from_bits, inlined, to_bits
 
-LOG_2 = math.log(2.0)
-_ROOT_HALF = to_bits(math.sqrt(0.5))
-_MAGIC = 1.5 * 2.0**52
-_MAGIC_BITS = to_bits(_MAGIC)
+_LOG_2 = math.log(2.0)
+_MANTISSA_BITS = np.uint64(52)
+_BIAS = np.uint64(2**63)
+_ROUNDED_BIAS = np.uint64(2**63 + 2**51)
+_MAGIC_BITS = to_bits(2.0**52)
 
 
 @inlined
-def log_near(value: float, less_one: float) -> float:
-    """``log(value)`` for a positive, normal `value`, to about 3e-16 relative.
+def log_ratio(a: float, b: float, difference: float) -> float:
+    """``log(a / b)`` to 1e-14 relative, for `a` and `b` between 1e-307 and 1e307.
 
-    `less_one` is ``value - 1``, formed without cancellation. It is used when `value` is close to 1.
+    `difference` is ``a - b``, formed without cancellation. It is used when the two are close.
     """
-    # value = 2**exponent * mantissa, with the mantissa between sqrt(1/2) and sqrt(2).
-    exponent = (to_bits(value) - _ROOT_HALF) >> 52
-    mantissa = from_bits(to_bits(value) - exponent * 2**52)
-    excess = less_one if exponent == 0 else mantissa - 1.0
-    # log(mantissa) = 2 atanh(z), by its series in z**2 < 0.03, in two interleaved halves.
-    z = excess / (2.0 + excess)
+    # Bits are nearly a logarithm, so theirs tell the power of two that brings a within 1.5 b.
+    bits = np.uint64(to_bits(a))
+    biased = (bits - np.uint64(to_bits(b)) + _ROUNDED_BIAS) >> _MANTISSA_BITS
+    scaled = from_bits(np.int64(bits - (biased << _MANTISSA_BITS) + _BIAS))
+    power = from_bits(_MAGIC_BITS | np.int64(biased)) - (2.0**52 + 2048.0)
+    # log(scaled / b) = 2 atanh(z). The polynomial is a Chebyshev fit on z**2 <= 0.0405.
+    z = (difference if scaled == a else scaled - b) / (scaled + b)
     z2 = z * z
     z4 = z2 * z2
-    even = fma(fma(fma(fma(z4, 2 / 19, 2 / 15), z4, 2 / 11), z4, 2 / 7), z4, 2 / 3)
-    odd = fma(fma(fma(z4, 2 / 17, 2 / 13), z4, 2 / 9), z4, 2 / 5)
-    log_mantissa = fma(z * z2, fma(odd, z2, even), 2.0 * z)
-    # AVX2 cannot convert an int64 to a float, but it can add one to a float's bits.
-    return fma(from_bits(_MAGIC_BITS + exponent) - _MAGIC, LOG_2, log_mantissa)
+    even = fma(fma(z4, 0.18101039209053005, 0.28571412217733083), z4, 0.6666666666663463)
+    odd = fma(fma(z4, 0.17119409946731612, 0.22223935928305802), z4, 0.40000000056916984)
+    return fma(z * z2, fma(odd, z2, even), fma(power, _LOG_2, 2.0 * z))
 
 
 @inlined
-def vector_log(x: float) -> float:
-    """``log(x)`` for a positive, normal `x`."""
-    return log_near(x, x - 1.0)
-
-
-@inlined
-def vector_log1p(x: float) -> float:
-    """``log(1 + x)`` for ``x > -1``."""
-    return log_near(1.0 + x, x)
+def log1p_ratio(x: float, y: float) -> float:
+    """``log(1 + x / y)`` for ``x >= 0``."""
+    return log_ratio(x + y, y, x)

@@ -28,7 +28,7 @@ def _rare(weight: float, table: Array, i: int, j: int, constants: Array) -> floa
     listed = min(weight, constants[_LARGEST])
     log_choose = constants[index(_LOG_CHOOSE + np.int32(listed))]
     log_p = rare_binomial_log_sf(weight, constants[_TRIALS], chance, log_choose)
-    return log_p if weight == listed else math.nan
+    return log_p + (0.0 if weight == listed else math.nan)
 
 
 @scalar

@@ -5,12 +5,12 @@ import math
 from ..backend import Array
 from ..backend.dialect import inlined, scalar
 from ..backend.edge_map import Formula
-from ..backend.sums import degree, others, strength
+from ..backend.sums import degree, is_packed, others, strength
 from ..engine.driver import method
 from ..engine.model import EndModel, Ends, Model
 from ..graph.summary import Summary
 from ..results.provenance import Traits
-from ..special.vector_log import log_near
+from ..special.vector_log import log_ratio
 
 
 @method(
@@ -54,16 +54,16 @@ def disparity(summary: Summary, *, ends: Ends = "auto") -> Model:
 @inlined
 def _log_pvalue(weight: float, table: Array, i: int, constants: Array) -> float:
     rivals = degree(table, i) - 1.0
-    scale = 1.0 / strength(table, i)
-    rest = others(weight, table, i) * scale
-    log_p = rivals * log_near(rest, -weight * scale)
-    in_range = (rest > 1e-300) & (rest < 2.0)
+    s = strength(table, i)
+    rest = others(weight, table, i)
+    log_p = rivals * log_ratio(rest, s, -weight)
+    in_range = is_packed(table) or (rest > 1e-307) & (s < 1e307)
     return (log_p if in_range else math.nan) if rivals > 0.0 else 0.0
 
 
 @scalar
 def _extreme_log_pvalue(weight: float, table: Array, i: int, constants: Array) -> float:
-    """For weights so small or so far apart that their ratios leave the range of a float."""
+    """For weights at the very ends of a float's range."""
     rivals = degree(table, i) - 1.0
     s = strength(table, i)
     if weight < 0.5 * s:

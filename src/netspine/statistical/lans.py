@@ -7,15 +7,14 @@ from typing import Annotated, Literal
 import numpy as np
 
 from ..backend import Array
-from ..backend.dialect import first, from_bits, index, inlined, kernel, prefetch, stride, to_bits
-from ..backend.edge_map import Edges
-from ..backend.segments import sorted_weights
+from ..backend.dialect import inlined, to_bits
+from ..backend.edge_map import Edges, Formula, edge_map
+from ..backend.ranks import count_heavier
 from ..engine.driver import method
 from ..engine.model import EndRule, Ends, Model, charge_for_ends, choose_end, rule_code
 from ..graph.summary import Summary
 from ..results.provenance import Traits
-
-AHEAD = 8
+from ..special.vector_log import log_ratio
 
 
 @method(
@@ -73,54 +72,20 @@ class RankModel:
     ends: EndRule
 
     def score(self, edges: Edges) -> dict[str, Array]:
-        device, source, target, weight, offset = edges
-        offsets, values = sorted_weights(edges, self.n_ends)
-        out = device.xp.empty(len(weight), dtype=np.float64)
-        settings = (offset, offsets, values, int(self.inclusive), rule_code(self.ends))
-        device.run(_rank, len(weight), source, target, weight, *settings, out, stage="Scoring")
-        return {"log_pvalue": out}
+        counts, degrees = count_heavier(edges, self.n_ends, inclusive=self.inclusive)
+        # An edge's two counts travel as the bits of its weight, and its value takes their place.
+        words = counts.view(np.float64)
+        rule = edges.device.xp.full(1, rule_code(self.ends), dtype=np.float64)
+        table = degrees.reshape(self.n_ends, 1)
+        edge_map(Formula(_log_share), edges._replace(weight=words), table, rule, out=words)
+        return {"log_pvalue": words}
 
 
 @inlined
-def _share_above(values: Array, begin: int, end: int, bar: float) -> float:
-    """The share of ``values[begin:end]`` above `bar`, by a binary search without branches."""
-    low = begin
-    size = end - begin
-    while size > 1:
-        half = size >> 1
-        low += half * np.int64(values[index(low + half - 1)] <= bar)
-        size -= half
-    return float(end - low - np.int64(values[index(low)] <= bar)) / float(end - begin)
-
-
-@kernel
-def _rank(
-    start: int, stop: int, source: Array, target: Array, weight: Array, offset: int,
-    offsets: Array, values: Array, inclusive: int, rule: float, out: Array,
-) -> None:  # fmt: skip
-    for e in range(first(start), stop, stride()):
-        later = index(min(e + 2 * AHEAD, stop - 1))
-        prefetch(offsets, index(source[later]))
-        prefetch(offsets, target[later] + offset)
-        soon = index(min(e + AHEAD, stop - 1))
-        _prefetch_segment(offsets, values, index(source[soon]))
-        _prefetch_segment(offsets, values, index(target[soon] + offset))
-        i = index(source[e])
-        j = index(target[e] + offset)
-        bar = from_bits(to_bits(float(weight[e])) - inclusive)  # the next float down, if inclusive
-        at_source = _share_above(values, offsets[i], offsets[i + 1], bar)
-        at_target = _share_above(values, offsets[j], offsets[j + 1], bar)
-        share = choose_end(rule, at_source, at_target)
-        log_p = math.log(share) if share > 0.0 else -math.inf
-        out[e] = charge_for_ends(
-            rule, log_p, float(offsets[i + 1] - offsets[i]), float(offsets[j + 1] - offsets[j])
-        )
-
-
-@inlined
-def _prefetch_segment(offsets: Array, values: Array, end: int) -> None:
-    begin = offsets[end]
-    size = offsets[end + 1] - begin
-    prefetch(values, begin + (size >> 3))
-    prefetch(values, begin + (size >> 1))
-    prefetch(values, begin + size - 1 - (size >> 3))
+def _log_share(counts: float, degrees: Array, i: int, j: int, constants: Array) -> float:
+    rule = np.int32(constants[0])
+    at_source = float(np.int32(to_bits(counts))) / degrees[i, 0]
+    at_target = float(np.int32(to_bits(counts) >> 32)) / degrees[j, 0]
+    share = choose_end(rule, at_source, at_target)
+    log_p = log_ratio(share, 1.0, share - 1.0) if share > 0.0 else -math.inf
+    return charge_for_ends(rule, log_p, degrees[i, 0], degrees[j, 0])

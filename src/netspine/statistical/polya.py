@@ -124,7 +124,7 @@ def _tabulate(start: int, stop: int, ends: Array, alpha: float, table: Array) ->
 @inlined
 def _general(weight: float, table: Array, i: int, constants: Array) -> float:
     s = table[i, SUM]
-    alpha = constants[1]
+    alpha = constants[0]
     beta = (table[i, COUNT] - 1.0) * alpha
     if beta == 0.0:
         return 0.0
@@ -138,7 +138,7 @@ def _general(weight: float, table: Array, i: int, constants: Array) -> float:
 
 @scalar
 def _continuous(weight: float, table: Array, i: int, constants: Array) -> float:
-    alpha = constants[1]
+    alpha = constants[0]
     beta = (degree(table, i) - 1.0) * alpha
     if beta == 0.0:
         return 0.0

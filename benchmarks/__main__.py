@@ -1,0 +1,22 @@
+"""The CPU benchmarks: ``python -m benchmarks [--edges N] [SECTION ...]``."""
+
+import argparse
+
+from .files import files, startup
+from .measure import machine
+from .peers import peers
+from .scale import scale
+from .scoring import methods, pipeline, selection
+
+SECTIONS = {f.__name__: f for f in (methods, pipeline, selection, peers, files, startup, scale)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}; by default all")
+    parser.add_argument("--edges", type=float, default=1e7)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no section {unknown.pop()!r}")
+    print(machine())
+    for name in arguments.sections or SECTIONS:
+        SECTIONS[name](int(arguments.edges))

@@ -1,0 +1,128 @@
+"""Each edge's rank among the edges of its ends.
+
+Every end's weights are laid side by side, replaced there by their ranks, and fetched back. That is
+done for a few ranges of ends in turn, so that the layout takes about four bytes an edge.
+"""
+
+import itertools
+
+import numpy as np
+
+from ..progress import announce
+from .dialect import Array, first, index, inlined, kernel, prefetch, scatter_add, stride
+from .edge_map import Edges
+
+AHEAD = 24
+
+
+def count_heavier(edges: Edges, n_ends: int, *, inclusive: bool) -> tuple[Array, Array]:
+    """How many edges outweigh each edge, or with `inclusive` also equal it, at each of its ends.
+
+    Returns
+    -------
+    counts : array of uint32
+        For edge e, ``counts[2 * e]`` at its source and ``counts[2 * e + 1]`` at its target.
+    degrees : array of float64
+        For each end.
+    """
+    device, source, target, weight, offset = edges
+    xp, n = device.xp, len(weight)
+    cursors = device.tables(n, n_ends, np.uint64)
+    inexact = xp.zeros(1, dtype=np.bool_)
+    device.scatter(_count, n, cursors, source, target, weight, offset, inexact)
+    offsets = xp.zeros(n_ends + 1, dtype=np.int64)
+    xp.cumsum(cursors.sum(axis=0).view(np.int64), out=offsets[1:])
+    device.run(_counts_to_cursors, n_ends, offsets, cursors)
+
+    # The layout holds weights and then ranks, in float32 if that loses nothing of either.
+    narrow = not bool(inexact[0]) and (n < 2**24 or int(xp.diff(offsets).max()) < 2**24)
+    dtype, batches = (np.float32, 2) if narrow else (np.float64, 4)
+    batches = max(batches, n >> 29)  # places in a batch fit 32 bits
+    marks = device.put(np.arange(batches + 1) * 2 * n // batches)
+    cuts = device.get(xp.searchsorted(offsets, marks)).tolist()
+    counts = xp.empty(2 * n, dtype=np.uint32)
+    for done, (low, high) in enumerate(itertools.pairwise(cuts)):
+        announce("Scoring", done / batches)
+        begin, end = int(offsets[low]), int(offsets[high])
+        if begin == end:
+            continue
+        values = xp.empty(end - begin, dtype=dtype)
+        batch = (source, target, offset, low, high, values, counts)
+        device.scatter(_place, n, cursors, weight, begin, *batch)
+        device.rank_segments(values, offsets[low : high + 1] - begin, inclusive)
+        device.run(_fetch, n, *batch)
+        del values, batch
+    del cursors
+    return counts, xp.diff(offsets).astype(np.float64)
+
+
+@kernel
+def _count(
+    start: int, stop: int, counts: Array, source: Array, target: Array, weight: Array,
+    offset: int, inexact: Array,
+) -> None:  # fmt: skip
+    needs_float64 = False
+    for e in range(first(start), stop, stride()):
+        later = index(min(e + AHEAD, stop - 1))
+        prefetch(counts, np.int64(source[later]))
+        prefetch(counts, target[later] + offset)
+        scatter_add(counts, np.int64(source[e]), np.uint64(1))
+        scatter_add(counts, target[e] + offset, np.uint64(1))
+        needs_float64 |= np.float64(np.float32(weight[e])) != float(weight[e])
+    if needs_float64:
+        inexact[0] = True
+
+
+@kernel
+def _counts_to_cursors(start: int, stop: int, offsets: Array, cursors: Array) -> None:
+    for end in range(first(start), stop, stride()):
+        place = np.uint64(offsets[end])
+        for copy in range(len(cursors)):
+            count = cursors[copy, end]
+            cursors[copy, end] = place
+            place += count
+
+
+@inlined
+def _within(end: int, low: int, high: int) -> bool:
+    return np.uint64(end - low) < np.uint64(high - low)
+
+
+@kernel
+def _place(
+    start: int, stop: int, cursors: Array, weight: Array, begin: int, source: Array,
+    target: Array, offset: int, low: int, high: int, values: Array, places: Array,
+) -> None:  # fmt: skip
+    for e in range(first(start), stop, stride()):
+        later = index(min(e + 2 * AHEAD, stop - 1))
+        soon = index(min(e + AHEAD, stop - 1))
+        for side in range(2):
+            prefetch(cursors, min(max(_end(source, target, offset, later, side), low), high - 1))
+            near = min(max(_end(source, target, offset, soon, side), low), high - 1)
+            prefetch(values, np.int64(cursors[index(near)]) - begin)
+            end = _end(source, target, offset, e, side)
+            if _within(end, low, high):
+                place = index(np.int64(scatter_add(cursors, end, np.uint64(1))) - begin)
+                values[place] = weight[e]
+                places[index(2 * e + side)] = np.uint32(place)
+
+
+@kernel
+def _fetch(
+    start: int, stop: int, source: Array, target: Array, offset: int, low: int, high: int,
+    values: Array, places: Array,
+) -> None:  # fmt: skip
+    for e in range(first(start), stop, stride()):
+        later = index(min(e + AHEAD, stop - 1))
+        for side in range(2):
+            wanted = _within(_end(source, target, offset, later, side), low, high)
+            prefetch(values, np.int64(places[index(2 * later + side)]) * wanted)
+            ours = _within(_end(source, target, offset, e, side), low, high)
+            place = np.int64(places[index(2 * e + side)])
+            rank = np.int64(values[index(place * ours)])
+            places[index(2 * e + side)] = np.uint32(place + (rank - place) * ours)
+
+
+@inlined
+def _end(source: Array, target: Array, offset: int, e: int, side: int) -> int:
+    return target[e] + offset if side else np.int64(source[e])

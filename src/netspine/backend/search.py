@@ -1,0 +1,23 @@
+"""Binary search, for kernels."""
+
+import numpy as np
+
+from .dialect import Array, from_bits, index, inlined, to_bits
+
+
+@inlined
+def bar_of(weight: float, inclusive: int) -> float:
+    """What must be exceeded to outweigh a positive `weight`, or with `inclusive` to equal it."""
+    return from_bits(to_bits(np.float64(weight)) - inclusive)
+
+
+@inlined
+def count_above(ascending: Array, begin: int, end: int, bar: float) -> int:
+    """How many of ``ascending[begin:end]``, which is not empty, exceed `bar`."""
+    low = begin
+    size = end - begin
+    while size > 1:
+        half = size >> 1
+        low += half * np.int64(ascending[index(low + half - 1)] <= bar)  # no branch to mispredict
+        size -= half
+    return end - low - np.int64(ascending[index(low)] <= bar)

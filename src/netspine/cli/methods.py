@@ -1,0 +1,31 @@
+"""``netspine methods``."""
+
+import textwrap
+
+from ..engine import registry
+from ..results.provenance import Traits
+from .options import describe_values
+
+_WEIGHTS = {"counts": "counts", "positive": "positive weights", "any": "any weights"}
+_KINDS = {"pvalue": "p-values", "rank": "ranks", "score": "scores"}
+
+
+def methods() -> None:
+    """List the methods, with what they take, their options and their sources."""
+    for name, method in registry.methods().items():
+        lines = [_in_brief(method.traits)]
+        lines += [
+            f"With --form {form}: {_in_brief(traits)}" for form, traits in method.forms.items()
+        ]
+        lines += [f"--{key}: {describe_values(option)}" for key, option in method.options.items()]
+        print(f"{name}: {method.title}")
+        for line in filter(None, [*lines, method.citation]):
+            print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
+        print()
+
+
+def _in_brief(traits: Traits) -> str:
+    corrected = ", corrected over all pairs by default" if traits.family == "pairs" else ""
+    return (
+        f"Takes {_WEIGHTS[traits.weights]}; gives {_KINDS[traits.kind]}{corrected}. {traits.null}"
+    )

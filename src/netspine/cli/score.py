@@ -1,0 +1,28 @@
+"""``netspine score``."""
+
+from pathlib import Path
+from typing import Any
+
+from ..engine import driver
+from ..io.writers import check_destination
+from .console import deliver, showing_progress
+from .options import Describe, File, Method, Output, Quiet, library_options, with_shared_options
+
+
+@with_shared_options
+def score(
+    file: File,
+    method: Method = "disparity",
+    output: Output = None,
+    describe: Describe = False,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """List every edge with its p-value or score."""
+    if output is not None:
+        check_destination(output, [Path(file)])
+    with showing_progress(quiet):
+        scores = driver.score(file, method, **library_options(options))
+        if output is not None:
+            scores.write(output)
+    deliver(scores, output, quiet=quiet, describe=describe)

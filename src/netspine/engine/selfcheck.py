@@ -1,0 +1,60 @@
+"""Checks that a device gives the right answers."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..backend import to_numpy
+from ..graph.load import network
+from ..results.scores import Scores
+from .driver import score
+from .registry import methods
+
+TOLERANCE = 1e-9
+
+
+class Check(NamedTuple):
+    """The largest error of `name`'s values, relative to max(1, their size)."""
+
+    name: str
+    error: float
+
+    @property
+    def passed(self) -> bool:
+        return self.error <= TOLERANCE
+
+
+def check_by_hand(device: str) -> Check:
+    """The disparity filter on a graph small enough to work out."""
+    net = network(
+        (np.array([0, 0, 0, 1]), np.array([1, 2, 3, 2]), np.array([10, 1, 2, 3])), device=device
+    )
+    expected = np.log([9 / 169, 3 / 4, 121 / 169, 1 / 4])
+    return Check("disparity, by hand", _error(to_numpy(score(net).log_pvalue), expected))
+
+
+def check_against_cpu(device: str, n_rows: int = 200_000) -> Iterator[Check]:
+    """Every form of every method, on a heavy-tailed network with loops and repeats."""
+    rng = np.random.default_rng(0)
+    source, target = (n_rows // 10 * rng.random((2, n_rows)) ** 3).astype(np.int64)
+    rows = (source, target, np.ceil(rng.lognormal(0.5, 1.3, n_rows)))
+    nets = [network(rows, directed=False, device=name) for name in (device, "cpu")]
+    for name, method in methods().items():
+        for form in (None, *method.forms):
+            options = {"form": form} if form else {}
+            found, expected = (_values(score(net, name, **options)) for net in nets)
+            yield Check(f"{name}, {form}" if form else name, _error(found, expected))
+
+
+def _values(scores: Scores) -> Any:
+    return np.stack([to_numpy(column) for column in scores._values.values()])
+
+
+def _error(found: Any, expected: Any) -> float:
+    if found.shape != expected.shape:
+        return np.inf
+    differ = found != expected
+    with np.errstate(invalid="ignore"):
+        errors = np.abs(found - expected)[differ] / np.maximum(1, np.abs(expected[differ]))
+    return float(errors.max(initial=0.0))
