@@ -31,7 +31,7 @@ class Cpu(Device):
         return nullcontext()
 
     def put(self, array: Array) -> Array:
-        return np.require(array if isinstance(array, np.ndarray) else array.get(), None, "CA")
+        return np.require(array if isinstance(array, np.ndarray) else array.get(), None, ["C", "A"])
 
     def get(self, array: Array) -> Array:
         return array

@@ -53,9 +53,10 @@ class Device(ABC):
 
     @abstractmethod
     def scatter(self, kernel: Kernel, n: int, tables: Array, *arguments: Any) -> None:
-        """Run ``kernel(start, stop, table, *arguments)``, which calls `scatter_add` or `scatter_or`.
+        """Run ``kernel(start, stop, table, *arguments)``, a kernel that scatters.
 
-        Each item goes to one row of `tables`, and to the same row in every call.
+        It changes `table` through `scatter_add` or `scatter_or`. Each item goes to one row of `tables`,
+        and to the same row in every call.
         """
 
     @abstractmethod

@@ -13,6 +13,8 @@ from typing import Any, TypeAlias, TypeVar
 
 #: A NumPy or CuPy array.
 Array: TypeAlias = Any
+#: An integer of any width or sign, inside a kernel.
+Int: TypeAlias = Any
 Function: TypeAlias = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 
@@ -54,7 +56,7 @@ def stride() -> int:
     return 1
 
 
-def index(value: int) -> int:
+def index(value: Int) -> int:
     """An integer that is known not to be negative, as an int64. It makes indexing cheaper."""
     return value
 
@@ -69,47 +71,47 @@ def to_bits(value: float) -> int:
     return struct.unpack("q", struct.pack("d", value))[0]
 
 
-def from_bits(bits: int) -> float:
+def from_bits(bits: Int) -> float:
     """The float64 with these bits."""
     return struct.unpack("d", struct.pack("q", bits))[0]
 
 
-def prefetch(array: Array, i: int) -> None:
+def prefetch(array: Array, i: Int) -> None:
     """Hint that ``array.flat[i]`` is needed soon. Any index is harmless; GPUs ignore it."""
 
 
-def scatter_add(table: Array, i: int, value: Any) -> Any:
+def scatter_add(table: Array, i: Int, value: Any) -> Any:
     """Add to the table of `Device.scatter` (uint64 or float64), and return the old entry."""
     old = table[i]
     table[i] = old + value
     return old
 
 
-def scatter_or(table: Array, i: int, value: Any) -> Any:
+def scatter_or(table: Array, i: Int, value: Any) -> Any:
     """Set bits in the uint64 table of `Device.scatter`. What it returns is not defined."""
     table[i] |= value
 
 
-def atomic_add(array: Array, i: int, value: Any) -> Any:
+def atomic_add(array: Array, i: Int, value: Any) -> Any:
     """Add to a uint64 shared by all threads, and return its old value."""
     return scatter_add(array, i, value)
 
 
-def atomic_or(array: Array, i: int, value: Any) -> Any:
+def atomic_or(array: Array, i: Int, value: Any) -> Any:
     """Set bits of a shared uint64, and return its old value."""
     old = array[i]
     array[i] = old | value
     return old
 
 
-def atomic_min(array: Array, i: int, value: Any) -> Any:
+def atomic_min(array: Array, i: Int, value: Any) -> Any:
     """Lower a shared uint64, and return its old value."""
     old = array[i]
     array[i] = min(old, value)
     return old
 
 
-def atomic_cas(array: Array, i: int, expected: Any, value: Any) -> Any:
+def atomic_cas(array: Array, i: Int, expected: Any, value: Any) -> Any:
     """Replace a shared uint64 if it equals `expected`, and return its old value."""
     old = array[i]
     if old == expected:

@@ -113,7 +113,7 @@ def _insert(
             held = table[slot]
             if held == empty:
                 held = atomic_cas(table, slot, empty, key)
-            if held == key or held == empty:
+            if (held == key) | (held == empty):
                 break
             slot = slot + 1 if slot + 1 < size else 0
             probes += 1

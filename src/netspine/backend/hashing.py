@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .dialect import inlined
+from .dialect import Int, inlined
 
 _ODD = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
@@ -17,6 +17,6 @@ def mix(key: np.uint64) -> np.uint64:
 
 
 @inlined
-def slot_of(hashed: np.uint64, size: int) -> np.int64:
+def slot_of(hashed: np.uint64, size: int) -> Int:
     """A place in a table of `size` entries, from the upper bits of a hash."""
     return np.int64(float(np.int64(hashed >> np.uint64(12))) * 2.0**-52 * size)

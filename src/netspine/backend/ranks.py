@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 from ..progress import announce
-from .dialect import Array, first, index, inlined, kernel, prefetch, scatter_add, stride
+from .dialect import Array, Int, first, index, inlined, kernel, prefetch, scatter_add, stride
 from .edge_map import Edges
 
 AHEAD = 24
@@ -84,7 +84,7 @@ def _counts_to_cursors(start: int, stop: int, offsets: Array, cursors: Array) ->
 
 
 @inlined
-def _within(end: int, low: int, high: int) -> bool:
+def _within(end: int, low: int, high: int) -> np.bool_:
     return np.uint64(end - low) < np.uint64(high - low)
 
 
@@ -124,5 +124,5 @@ def _fetch(
 
 
 @inlined
-def _end(source: Array, target: Array, offset: int, e: int, side: int) -> int:
+def _end(source: Array, target: Array, offset: int, e: int, side: int) -> Int:
     return target[e] + offset if side else np.int64(source[e])

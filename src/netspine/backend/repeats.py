@@ -10,6 +10,7 @@ import numpy as np
 from .device import Device
 from .dialect import (
     Array,
+    Int,
     atomic_cas,
     atomic_min,
     atomic_or,
@@ -98,7 +99,7 @@ def _flag(start: int, stop: int, prints: Array, shift: int, marks: Array, suspec
 
 
 @inlined
-def _pair_hash(source: Array, target: Array, row: int, ordered: int) -> np.uint64:
+def _pair_hash(source: Array, target: Array, row: Int, ordered: int) -> np.uint64:
     """Distinct for distinct pairs, since `mix` is a bijection."""
     a = np.int64(source[row])
     b = np.int64(target[row])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .dialect import Array, from_bits, index, inlined, to_bits
+from .dialect import Array, Int, from_bits, index, inlined, to_bits
 
 
 @inlined
@@ -12,7 +12,7 @@ def bar_of(weight: float, inclusive: int) -> float:
 
 
 @inlined
-def count_above(ascending: Array, begin: int, end: int, bar: float) -> int:
+def count_above(ascending: Array, begin: Int, end: Int, bar: float) -> Int:
     """How many of ``ascending[begin:end]``, which is not empty, exceed `bar`."""
     low = begin
     size = end - begin

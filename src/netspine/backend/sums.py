@@ -10,9 +10,10 @@ import numpy as np
 from .device import Device
 from .dialect import (
     Array,
+    Int,
     first,
-    index,
     from_bits,
+    index,
     inlined,
     kernel,
     prefetch,
@@ -117,7 +118,7 @@ def rounding_error(a: float, b: float) -> float:
 
 
 @inlined
-def add_real(table: Array, key: int, value: float) -> None:
+def add_real(table: Array, key: Int, value: float) -> None:
     """Add `value` to the three entries of `key` in a table of `Device.scatter`.
 
     Every addition's error is kept, and the errors are small enough to add up exactly while

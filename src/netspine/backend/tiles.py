@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from .dialect import Array, Function, Kernel, first, inlined, kernel, prefetch
+from .dialect import Array, Function, Int, Kernel, first, inlined, kernel, prefetch
 
 TILE = 128
 TILE_ENDS = 2 * TILE
@@ -29,7 +29,7 @@ def load(array: Array, i: int) -> float:
 
 
 @inlined
-def _undecided(weight: float, ends: Array, i: int, j: int, constants: Array) -> float:
+def _undecided(weight: float, ends: Array, i: Int, j: Int, constants: Array) -> float:
     return math.nan
 
 
@@ -49,7 +49,7 @@ def tiled_kernel(fast: Function | None, exact: Function | None, width: int) -> K
             # Unsigned indices spare the loops Numba's handling of negative ones.
             base = np.uint64(begin)
             size = np.uint64(min(TILE, stop - begin))
-            ahead = base + np.uint64(min(AHEAD, stop - begin - np.int64(size)))
+            ahead = base + np.uint64(min(AHEAD, max(stop - begin - TILE, 0)))
             for t in range(size):
                 for column in range(0, width, max(width - 1, 1)):  # a row may span two cache lines
                     prefetch(ends, source[ahead + t] * width + column)

@@ -13,7 +13,7 @@ from ..version import __version__
 
 
 def doctor() -> None:
-    """Show the versions and devices, and check each GPU against the CPU. Exits with 1 on a fault."""
+    """Show versions and devices, and check each GPU against the CPU. A fault exits with 1."""
     from importlib.metadata import version
 
     print(f"netspine {__version__}, Python {platform.python_version()}, {platform.platform()}")

@@ -23,7 +23,8 @@ def extract(
     correction: Annotated[
         str | None,
         _cut(
-            f"For alpha: auto (bh if all pairs are tested, else none), none, {', '.join(CORRECTIONS)}."
+            f"For alpha: auto (bh if all pairs are tested, else none), none, "
+            f"{', '.join(CORRECTIONS)}."
         ),
     ] = None,
     m: Annotated[int | None, _cut("The number of tests to correct for.", "--tests")] = None,

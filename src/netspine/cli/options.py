@@ -15,7 +15,7 @@ File = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="An edge list: delimited text (- for standard input), or a Parquet file, folder or glob.",
+        help="An edge list: text (- for standard input), or a Parquet file, folder or glob.",
     ),
 ]
 Method = Annotated[str, typer.Option("--method", "-m", help=f"One of {', '.join(methods())}.")]

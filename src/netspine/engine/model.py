@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Protocol, TypeAlias, get_args
 import numpy as np
 
 from ..backend import Array
-from ..backend.dialect import Function, inlined, scalar
+from ..backend.dialect import Function, Int, inlined, scalar
 from ..backend.edge_map import Edges, Formula, edge_map
 from ..backend.sums import degree
 
@@ -65,14 +65,14 @@ def rule_code(ends: EndRule) -> int:
 
 
 @inlined
-def choose_end(rule: int, at_source: float, at_target: float) -> float:
+def choose_end(rule: Int, at_source: float, at_target: float) -> float:
     """The value that `rule` picks."""
     by_size = (at_source < at_target) != (rule == _MAX)
     return at_source if (by_size | (rule == _SOURCE)) & (rule != _TARGET) else at_target
 
 
 @inlined
-def charge_for_ends(rule: int, log_p: float, source_degree: float, target_degree: float) -> float:
+def charge_for_ends(rule: Int, log_p: float, source_degree: float, target_degree: float) -> float:
     """Under the Bonferroni rule, double a p-value for which two ends competed."""
     charged = (rule == _BONFERRONI) & (source_degree > 1.0) & (target_degree > 1.0)
     return min(log_p + _LOG_2, 0.0) if charged else log_p

@@ -20,7 +20,7 @@ def check_network(net: Network, method: Method, scoring: Scoring) -> None:
         )
     if weights == "counts" and facts.count_total is None:
         if facts.whole:
-            problem = f"their total, {facts.total:.3g}, is too large to count exactly (the limit is 2**53)"
+            problem = f"their total, {facts.total:.3g}, is too large to count exactly (over 2**53)"
         else:
             problem = _example(net, net._device.xp.floor(net.weight) != net.weight)
         raise InputError(

@@ -53,7 +53,8 @@ def encode(device: Device, columns: EdgeColumns) -> tuple[Labels, Array, Array]:
         return Labels(ids), codes[0], codes[1]
     n, kind = len(columns.source), columns.source.type
     if n == 0:
-        return Labels(columns.source), *(device.xp.empty(0, dtype=np.int32) for _ in range(2))
+        none = device.xp.empty(0, dtype=np.int32)
+        return Labels(columns.source), none, none
     encoded = pa.chunked_array(
         columns.source.chunks + columns.target.chunks, kind
     ).dictionary_encode()

@@ -74,7 +74,8 @@ class Network(EdgeTable):
         total = f"{self.total_weight:,}" if self._facts.count_total else f"{self.total_weight:,.6g}"
         return (
             f"{'Directed' if self.directed else 'Undirected'} network on {self.device}: "
-            f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}, total weight {total}."
+            f"{counted(self.n_nodes, 'node')}, {counted(self.n_edges, 'edge')}, "
+            f"total weight {total}."
         )
 
     @property

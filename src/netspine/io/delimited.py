@@ -36,14 +36,12 @@ class TextFile:
 
     def rows(self, layout: Layout, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """The line number and fields of each row that is not blank. Slow, so only for errors."""
-        counter = itertools.count(layout.skip + 1)
         read = layout.skip
 
         def counted() -> Iterator[str]:
             nonlocal read
-            for read, line in zip(
-                counter, itertools.islice(self.lines(), layout.skip, None), strict=False
-            ):  # noqa: B007
+            for line in itertools.islice(self.lines(), layout.skip, None):
+                read += 1
                 yield line
 
         start = read + 1
@@ -163,7 +161,8 @@ def _check_rows(file: TextFile, layout: Layout) -> None:
         if len(row) != layout.width:
             raise InputError(
                 f"{file.name}, line {line}: {len(row)} fields separated by {layout.delimiter!r}, "
-                f"but line {layout.skip + 1} has {layout.width}: {layout.delimiter.join(row)[:80]!r}"
+                f"but line {layout.skip + 1} has {layout.width}: "
+                f"{layout.delimiter.join(row)[:80]!r}"
             )
 
 

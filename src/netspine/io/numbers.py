@@ -63,8 +63,8 @@ def parse_weights(text: Any, origin: Origin, decimal: str | None, delimiter: str
     }
     readings = [_convert(text, mark) for mark, row in failures.items() if row is None]
     if not readings:
-        row = max(row for row in failures.values() if row is not None)
-        raise origin.error(row, _why_unreadable(text[row].as_py(), decimal))
+        stuck = max(row for row in failures.values() if row is not None)
+        raise origin.error(stuck, _why_unreadable(text[stuck].as_py(), decimal))
     one, other = (r.cast(pa.float64(), safe=False) for r in (readings[0], readings[-1]))
     row = first_true(pc.and_(pc.not_equal(one, other), pc.is_finite(one)))
     if row is not None:

@@ -76,13 +76,10 @@ def _find_ends(
         free = [name for name in free if _may_hold_nodes(table, name)]
     if (source or target) and len(free) == 1:
         return source or free[0], target or free[0]
-    if (
-        source
-        or target
-        or len(free) < 2
-        or sources not in ([], free[:1])
-        or targets not in ([], free[1:2])
-    ):
+    half_named = (sources or targets) and (
+        len(free) > 2 or sources == free[1:] or targets == free[:1]
+    )
+    if source or target or half_named or len(free) < 2:
         raise _error(table, f"cannot tell which columns hold the nodes. Choose them with {_ENDS}")
     if len(free) > 2 and _ends_come_second(table, free[:3]):
         one, two, three = (list(table.columns).index(name) for name in free[:3])

@@ -38,7 +38,8 @@ def methods_paragraph(
         ),
         *map(Passage, [*_cleaning(network), scoring.traits.null, *([_ENDS[ends]] if ends else [])]),
     ]
-    sentences, references = [], []
+    sentences: list[str] = []
+    references: list[str] = []
     for text, citation in [*passages, *([cut] if cut else [])]:
         if citation:
             references.append(f"[{len(references) + 1}] {citation}")
@@ -71,7 +72,10 @@ def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) ->
         kept = f"the edges with p ≤ {value:g}, without correcting for multiple tests"
     else:
         title, citation = CORRECTIONS[selection.correction]
-        kept = f"the edges with p ≤ {value:g} after the {title} correction [{{}}] for {selection.m:,} tests"
+        kept = (
+            f"the edges with p ≤ {value:g} after the {title} correction [{{}}] "
+            f"for {selection.m:,} tests"
+        )
     return Passage(f"We kept {kept}. The backbone has {outcome}.", citation)
 
 

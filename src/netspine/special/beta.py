@@ -30,7 +30,7 @@ def beta_log_sf(x: float, y: float, alpha: float, beta: float) -> float:
 
 @scalar
 def incomplete_beta_log(a: float, b: float, x: float, y: float, excess: float) -> float:
-    """``log I_x(a, b)``, given ``y = 1 - x`` and ``excess = a - (a + b) x`` without cancellation."""
+    """``log I_x(a, b)``, given ``y = 1 - x`` and an accurate ``excess = a - (a + b) x``."""
     # The fraction converges from the side of the mean that x is on; the other is its complement.
     complement = excess + x < 0.5
     if complement:

@@ -14,7 +14,7 @@ from ._binomial_null import binomial_null
     traits=Traits(
         "counts",
         "pvalue",
-        "In its null model each unit of weight picks its two ends in proportion to their strengths.",
+        "In its null model each unit of weight picks its two ends in proportion to strength.",
         family="pairs",
     ),
 )

@@ -17,7 +17,8 @@ from ._binomial_null import binomial_null
 
 @method(
     title="noise-corrected filter",
-    citation="M. Coscia, F. M. H. Neffke, Network backboning with noisy data, IEEE ICDE, 425 (2017).",
+    citation="M. Coscia, F. M. H. Neffke, Network backboning with noisy data, "
+    "IEEE ICDE, 425 (2017).",
     traits=Traits(
         "counts",
         "pvalue",

@@ -1,1 +1,1 @@
-"""Filters without a null model. A module here registers its method when imported."""
+"""Filters without a null model."""

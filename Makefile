@@ -1,0 +1,37 @@
+# Each target makes the virtual environment it needs, from plain python3 and pip.
+PYTHON ?= python3
+
+.PHONY: demo test lint sm90 bench
+
+demo: .venv-demo/ready
+	.venv-demo/bin/python examples/les_miserables.py build/les_miserables.csv
+	.venv-demo/bin/netspine extract build/les_miserables.csv --describe
+
+test: .venv/ready
+	.venv/bin/pytest -q -n auto
+
+lint: .venv/ready-dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+sm90: .venv/ready-dev
+	.venv/bin/pytest -q -n 2 -m sm90 tests/test_sm90.py
+
+bench: .venv/ready
+	.venv/bin/python -m benchmarks
+
+.venv-demo/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/python -m pip install -q --disable-pip-version-check -e ".[demo]"
+	touch $@
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install -q --disable-pip-version-check -e ".[test]"
+	touch $@
+
+.venv/ready-dev: .venv/ready
+	.venv/bin/python -m pip install -q --disable-pip-version-check -e ".[dev]"
+	touch $@

@@ -1,0 +1,60 @@
+"""Every kernel compiles for an H100, with 32-bit and with 64-bit indexing: ``pytest -m sm90``."""
+
+import importlib
+import pkgutil
+
+import numpy as np
+import pytest
+
+import netspine as ns
+from benchmarks import gpu
+from netspine.backend import choose_device, cpu
+from netspine.backend.dialect import Kernel
+
+from .support import CONFIGURATIONS, random_graph
+
+
+def exercise_every_kernel():
+    source, target, weight = random_graph(0)
+    counts = ns.network((source, target, weight), directed=False)
+    reals = ns.network((source * 10**12, target * 10**12, weight / 3), directed=False)
+    both_ways = np.array([[0, 1], [1, 0]], dtype=np.int32) * 10**6
+    ns.network(tuple(both_ways))
+    for name, options in CONFIGURATIONS:
+        ns.score(counts, name, **options)
+        if ns.methods()[name].configure(options).traits.weights != "counts":
+            ns.score(reals, name, **options)
+    ns.disparity(counts).keep(correction="bh")
+    device = choose_device(None)
+    with device.active():
+        gpu.draw(device, 10)
+
+
+@pytest.fixture
+def launched(emulated, monkeypatch):
+    from .emulator import kernels
+
+    monkeypatch.setenv("NETSPINE_DEVICE", "cuda")
+    kernels.launched.clear()
+    exercise_every_kernel()
+    return kernels.launched
+
+
+def test_no_kernel_is_left_out(launched):
+    modules = [
+        importlib.import_module(m.name) for m in pkgutil.walk_packages(ns.__path__, "netspine.")
+    ]
+    modules.remove(cpu)  # its kernels are for the CPU alone
+    defined = {
+        value for module in modules for value in vars(module).values() if isinstance(value, Kernel)
+    }
+    assert not {k.body.__qualname__ for k in defined - {kernel for kernel, _ in launched}}
+
+
+@pytest.mark.sm90
+@pytest.mark.parametrize("small", [True, False], ids=["32-bit", "64-bit"])
+def test_every_kernel_compiles_for_sm90(launched, small):
+    from .emulator.kernels import compile_for_sm90
+
+    for kernel, signature in launched:
+        assert compile_for_sm90(kernel, signature, small=small).startswith(b"\x7fELF")

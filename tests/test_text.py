@@ -1,0 +1,232 @@
+"""Delimited text as people save it: the clean result, or a message that names the cause."""
+
+import gzip
+import os
+import threading
+
+import pyarrow as pa
+import pytest
+
+import netspine as ns
+
+from .support import T, rows
+
+BODY = "a,b,10\na,c,1\na,d,2\nb,c,3\nc,d,1\nd,e,4\n"
+CLEAN = "source,target,weight\n" + BODY
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="edges.csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return ns.read(tmp_path / name, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        BODY,
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN,
+        "\ufeff" + BODY,
+        "\ufeff# a comment\n" + BODY,
+        "\ufeff" + BODY.replace(",", "  "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\r\n"),
+        *(
+            text.replace(",", d)
+            for d in (";", "\t", "|", " ", "   ", " \t", ", ", " ; ")
+            for text in (CLEAN, BODY)
+        ),
+        CLEAN.replace("\n", ",\n"),
+        BODY.replace(",", " ").replace("\n", " \n"),
+        CLEAN.replace("\n", "\n\n"),
+        "\n\n" + CLEAN + ",,\n  \n,,\n",
+        "# one, two\n% three\n" + CLEAN,
+        "# source,target,weight\n" + BODY,
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Links between five things\n\n" + CLEAN,
+        "Links, 2026,,\n,,\n" + CLEAN,
+        "Exported:,2026-01-05,\n" + CLEAN,
+        "Links,,\nleft,right,n\n" + BODY,
+        ' FROM ,"To",Count \n' + BODY,
+        "Source Node,Target Node,Edge Weight (kg)\n" + BODY,
+        '"source", "target", "weight"\n' + "".join(f'"{a}", "{b}", {w}\n' for a, b, w in T),
+        "value,dst,src\n" + "".join(f"{w},{b},{a}\n" for a, b, w in T),
+        "id,year,left,right,calls\n"
+        + "".join(f"{i},2026,{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        ",left,right,calls\n" + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        "from;to;weight\n" + "".join(f"{a};{b};{w},0\n" for a, b, w in T),
+        "".join(f"{a};{b};{w},00\n" for a, b, w in T),
+        "".join(f"{a},{b},+{w}.0E+00\n" for a, b, w in T),
+    ],
+)
+def test_variants_of_a_clean_file(read, text):
+    assert rows(read(text)) == T
+
+
+def test_compression_and_encodings(read):
+    assert rows(read(gzip.compress(CLEAN.encode()), "edges.csv.gz")) == T
+    assert rows(read(pa.compress(CLEAN.encode(), "zstd", asbytes=True), "edges.csv.zst")) == T
+    accents = "from,to,weight\nZürich,Genève,2\n"
+    for encoding in ("cp1252", "utf-16"):
+        assert rows(read(accents.encode(encoding), encoding=encoding)) == [("Zürich", "Genève", 2)]
+        with pytest.raises(ns.InputError, match="encoding="):
+            read(accents.encode(encoding))
+    with pytest.raises(ns.InputError, match="encoding="):
+        read((CLEAN + BODY * 5000 + "é,a,1\n").encode("cp1252"))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+def test_a_pipe_is_read_once(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=[CLEAN], daemon=True).start()
+    assert rows(ns.read(pipe)) == T
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [
+        (["007", "7", "8"], ["007", "7", "8"]),
+        (["0x10", "16", "8"], ["0x10", "16", "8"]),
+        (["-0", "0", "8"], ["-0", "0", "8"]),
+        (["+1", "1", "8"], ["+1", "1", "8"]),
+        (["1.0", "1", "1e0"], ["1.0", "1", "1e0"]),
+        (["NA", "NAN", "null"], ["NA", "NAN", "null"]),
+        (["a", "#tag", "%b"], ["a", "#tag", "%b"]),
+        (["1", "2", "x"], ["1", "2", "x"]),
+        (['"Doe, J"', '"say ""hi"""', '"two\nlines"'], ["Doe, J", 'say "hi"', "two\nlines"]),
+        (["-3", "0", "12"], [-3, 0, 12]),
+        (
+            ["1234567890123456789", "1234567890123456790", "1"],
+            [1234567890123456789, 1234567890123456790, 1],
+        ),
+        (["18446744073709551615", "1", "2"], [2**64 - 1, 1, 2]),
+        (["9" * 25, "1", "2"], ["9" * 25, "1", "2"]),
+    ],
+)
+def test_ids_are_as_written(read, ids, expected):
+    a, b, c = ids
+    x, y, z = expected
+    assert rows(read(f"source,target,weight\n{a},{b},1\n{b},{c},2\n")) == [(x, y, 1), (y, z, 2)]
+
+
+@pytest.mark.parametrize(
+    ("weights", "options", "expected"),
+    [
+        (["1,5", "2"], {}, [1.5, 2]),
+        (["1.234,5", "7"], {}, [1234.5, 7]),
+        (["1,234.5", "7"], {}, [1234.5, 7]),
+        (["1,234,567", "1,234"], {}, [1234567, 1234]),
+        (["1 234", "1'000"], {}, [1234, 1000]),
+        (["0,125", "1,234"], {}, [0.125, 1.234]),
+        (["1,5E+02", "1"], {}, [150, 1]),
+        (["1,234", "7"], {"decimal": ","}, [1.234, 7]),
+        (["1,234", "7"], {"decimal": "."}, [1234, 7]),
+        (["1.234", "7"], {"decimal": ","}, [1234, 7]),
+    ],
+)
+def test_decimal_commas_and_thousands(read, weights, options, expected):
+    net = read("from;to;weight\na;b;{}\nb;c;{}\n".format(*weights), **options)
+    assert net.weight.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "a,e,-8\n", "line 8: the weight -8 is negative"),
+        (CLEAN + "a,e,NaN\n", "line 8: the weight is NaN"),
+        (CLEAN + "a,e,inf\n", "line 8: the weight is infinite"),
+        (CLEAN + "a,e,\n", "line 8: the weight is missing"),
+        (CLEAN + "a,e,0x10\n", "line 8: the weight '0x10' is not a number"),
+        (CLEAN + "Total,,21\n", "line 8: the target is blank"),
+        (CLEAN + CLEAN, "line 8: the weight 'weight' is not a number"),
+        ('# note\n\nsource,target,weight\n"x\ny",b,1\n\n,,\na,b,12x\n', "line 8: the weight '12x'"),
+        ("left,right,calls\n" + BODY + "a,e,many\n", "line 8: the weight 'many'"),
+        ("a,b,many\n" + BODY, "line 1: the weight 'many'"),
+        ("x,a,\n" + BODY, "line 1: the weight is missing"),
+        ("x,y\n" + BODY, "line 1: neither an edge of 3 fields"),
+        ("5 6 1 1 0\n" + BODY.replace(",", " "), "line 1: neither an edge of 3 fields"),
+        (CLEAN + "a,e\n" + BODY, "line 8: 2 fields"),
+        (CLEAN + "a,e,1,5\n", "line 8: 4 fields"),
+        ((CLEAN + "a,e\n").replace(",", "  "), "line 8: 2 fields"),
+        ('from,to,weight,note\na,b,1,"5 inch\nb,c,2,x\nc,d,3,y\n', "line 2: a quote is not closed"),
+        ("from;to;weight\na;b;1,234\nb;c;7\n", "line 2: the weight '1,234' could be 1234 or 1.234"),
+        ("from;to;weight\na;b;7\nb;c;1.234\n", "line 3: the weight '1.234' could be 1.234 or 1234"),
+        ("from;to;weight\na;b;1,5\nb;c;2.5\n", "line 3: .* decimal mark"),
+        (CLEAN + "b,a,3\n", "line 8: the pair 'b', 'a' repeats line 2 in the other direction"),
+        ("from,to,km,seats\na,b,1,2\n", "any of columns 'km', 'seats' could be the weight"),
+        ("a b 1 2\nb c 3 4\n", "any of columns 2, 3 could be the weight"),
+        ("a b 1700000000\nb c 1700000020\n", "column 2 looks like Unix times"),
+        ("20 1 2\n20 2 3\n40 3 1\n60 1 3\n", "as in time, source, target.*--source 1 --target 2"),
+        ("origin,airline,final,weight\na,x,b,1\n", "cannot tell which columns hold the nodes"),
+        ("left,right\nx,y\ny,z\n", "cannot tell whether .* is a header"),
+        ("from,to,Type\na,b,Directed\nb,c,Undirected\n", "mixes directed and undirected"),
+        ("a\nb\n", "delimiter="),
+        ("", "has no rows"),
+    ],
+)
+def test_what_is_wrong_is_named(read, text, message):
+    with pytest.raises(ns.InputError, match=f"edges.csv.*{message}"):
+        read(text)
+
+
+def test_choosing_columns(read):
+    text = "t,Left,right,km,seats\n1,a,b,5,70\n2,b,c,6,80\n"
+    expected = [("a", "b", 70), ("b", "c", 80)]
+    assert rows(read(text, weight="seats")) == expected
+    assert rows(read(text, source="left", target=2, weight="4")) == expected
+    assert rows(read(text, weight=False)) == [("a", "b", 1), ("b", "c", 1)]
+    with pytest.raises(ns.InputError, match="weight='price' is neither.*'t', 'Left'"):
+        read(text, weight="price")
+    with pytest.raises(ns.InputError, match="must be different"):
+        read(text, source=1, target="Left")
+
+
+def test_ids_and_times_are_never_the_weight(read):
+    net = read("source,target,id,timestamp\na,b,7,1700000000\na,b,8,1700000020\n")
+    assert rows(net) == [("a", "b", 2)]
+
+
+def test_headers_of_unweighted_files(read):
+    path = [("x", "y", 1), ("y", "z", 1)]
+    assert rows(read("x,y\ny,z\n")) == path
+    assert rows(read("actor1,actor2\nx,y\ny,z\n")) == path
+    assert rows(read("left,right\nx,y\ny,z\n", header=True)) == path
+    assert rows(read("# FromNodeId\tToNodeId\nx\ty\ny\tz\n")) == path
+
+
+@pytest.mark.parametrize(
+    ("text", "directed"),
+    [
+        ("% asym posweighted\n% 2 2 2\n1 2  1\n2 1  3\n", True),
+        ("% sym posweighted\n1 2 1\n2 1 3\n", False),
+        ("Source,Target,Type,Weight\n1,2,Directed,1\n2,1,Directed,3\n", True),
+        ("Source,Target,Type,Weight\n1,2,Undirected,1\n2,1,Undirected,3\n", False),
+    ],
+)
+def test_a_declared_direction_yields_only_to_the_argument(read, text, directed):
+    assert read(text).directed is directed
+    assert read(text, directed=not directed).directed is not directed
+
+
+def test_other_columns_keep_their_meaning(read):
+    net = read("from,to,weight,zip,km,n,note\na,b,1,01234,1.5,3,NA\nb,c,2,98765,2,,\n")
+    assert net.to_arrow().select([3, 4, 5, 6]).to_pydict() == {
+        "zip": ["01234", "98765"],
+        "km": [1.5, 2.0],
+        "n": [3, None],
+        "note": ["NA", ""],
+    }
+
+
+def test_files_that_cannot_be_read(read, tmp_path):
+    with pytest.raises(ns.InputError, match="nothing.csv: no such file"):
+        ns.read(tmp_path / "nothing.csv")
+    for size in (30, -20):
+        with pytest.raises(ns.InputError, match="edges.csv.gz cannot be read"):
+            read(gzip.compress((CLEAN + BODY * 999).encode())[:size], "edges.csv.gz")
