@@ -55,8 +55,8 @@ class Device(ABC):
     def scatter(self, kernel: Kernel, n: int, tables: Array, *arguments: Any) -> None:
         """Run ``kernel(start, stop, table, *arguments)``, a kernel that scatters.
 
-        It changes `table` through `scatter_add` or `scatter_or`. Each item goes to one row of `tables`,
-        and to the same row in every call.
+        It changes `table` through `scatter_add` or `scatter_or`. Each item goes to one row of
+        `tables`, and to the same row in every call.
         """
 
     @abstractmethod
