@@ -70,10 +70,10 @@ def _forms() -> dict[Any, Any]:
     from cupyx import jit
 
     def expression(name: str, signature: str, code: str) -> Any:
-        return cupy._core.create_ufunc(f"netspine_{name}", (signature,), f"out0 = {code}")
-
-    def first(start: int) -> Any:
-        return start + np.int64(jit.grid(1))
+        # CuPy writes infinity as a macro, and leaves its header to us.
+        header = "#include <cupy/math_constants.h>"
+        routine = f"out0 = {code}"
+        return cupy._core.create_ufunc(f"netspine_{name}", (signature,), routine, preamble=header)
 
     def stride() -> Any:
         return np.int64(jit.gridsize(1))
@@ -93,7 +93,7 @@ def _forms() -> dict[Any, Any]:
             inf=math.inf,
             nan=math.nan,
         ),
-        dialect.first: _jit(first, device=True),
+        dialect.first: expression("first", "q->q", "in0 + blockIdx.x * blockDim.x + threadIdx.x"),
         dialect.stride: _jit(stride, device=True),
         np: types.SimpleNamespace(**{**vars(np), "floor": cupy.floor}),
         dialect.index: np.int64,
