@@ -26,6 +26,8 @@ def exercise_every_kernel():
             ns.score(reals, name, **options)
     ns.disparity(counts).keep(correction="bh")
     device = choose_device(None)
+    device._cache_bytes = 64  # so that every table counts as large
+    ns.disparity(counts)
     with device.active():
         gpu.draw(device, 10)
 

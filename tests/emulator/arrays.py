@@ -169,9 +169,14 @@ class _Cupy:
         #: The number of elements in each transfer to the host.
         self.downloads = []
         self.free_bytes = 80 * 2**30
+        self.cache_bytes = 50 * 2**20
         runtime = SimpleNamespace(
             getDeviceCount=lambda: 2,
-            getDeviceProperties=lambda _: {"name": b"Emulated", "multiProcessorCount": 1},
+            getDeviceProperties=lambda _: {
+                "name": b"Emulated",
+                "multiProcessorCount": 1,
+                "l2CacheSize": self.cache_bytes,
+            },
             memGetInfo=lambda: (self.free_bytes, 80 * 2**30),
         )
         assert all(hasattr(real_cupy.cuda.runtime, name) for name in vars(runtime))

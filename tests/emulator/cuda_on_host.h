@@ -1,15 +1,18 @@
 // As much of CUDA and of CuPy's CArray as the generated kernels use, with bounds checks.
 #include <math.h>
 #include <string.h>
+#include <ucontext.h>
 #include <utility>
 #include <tuple>
 
 #define __device__
 #define __global__
+#define __shared__ static
 #define CUDART_INF INFINITY
 #define CUDART_NAN NAN
 namespace STD = std;
 
+const int BLOCKS = 3, THREADS = 4;
 struct Dim { unsigned x; };
 static Dim threadIdx, blockIdx, blockDim, gridDim;
 struct OutOfBounds {};
@@ -46,15 +49,40 @@ template <class T, class U, class V> T atomicCAS(T* p, U expected, V v) {
   return old;
 }
 
-// A grid so small that every loop wraps, run backwards so that nothing can rely on the order.
-template <class Thread> int run_grid(Thread thread) {
-  gridDim.x = 3;
-  blockDim.x = 4;
+// The threads of a block are fibers, which take turns from one barrier to the next.
+static ucontext_t scheduler, fibers[THREADS];
+static char stacks[THREADS][1 << 17];
+static void (*kernel)();
+static bool finished[THREADS], failed;
+
+inline void __syncthreads() { swapcontext(&fibers[threadIdx.x], &scheduler); }
+
+static void run_thread() {
   try {
-    for (blockIdx.x = gridDim.x; blockIdx.x--;)
-      for (threadIdx.x = blockDim.x; threadIdx.x--;) thread();
+    kernel();
   } catch (OutOfBounds) {
-    return 1;
+    failed = true;
   }
-  return 0;
+  finished[threadIdx.x] = true;
+}
+
+// A grid so small that every loop wraps, run backwards so that nothing can rely on the order.
+static int run_grid(void (*body)()) {
+  kernel = body;
+  failed = false;
+  gridDim.x = BLOCKS;
+  blockDim.x = THREADS;
+  for (blockIdx.x = BLOCKS; blockIdx.x--;) {
+    for (int t = 0; t < THREADS; t++) {
+      finished[t] = false;
+      getcontext(&fibers[t]);
+      fibers[t].uc_stack = {.ss_sp = stacks[t], .ss_size = sizeof stacks[t]};
+      fibers[t].uc_link = &scheduler;
+      makecontext(&fibers[t], run_thread, 0);
+    }
+    while (!failed && !finished[0])
+      for (threadIdx.x = THREADS; threadIdx.x--;)
+        if (!finished[threadIdx.x]) swapcontext(&scheduler, &fibers[threadIdx.x]);
+  }
+  return failed;
 }

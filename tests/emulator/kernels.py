@@ -64,8 +64,10 @@ def _library(kernel, signature):
         [
             HEADER,
             *(line for line in result.code.splitlines() if not line.startswith("#include")),
-            'extern "C" int launch(void** p, long long* n) {',
-            f"  return run_grid([&] {{ {result.func_name}({', '.join(values)}); }});",
+            "static void** p; static long long* n;",
+            'extern "C" int launch(void** pointers, long long* shapes) {',
+            "  p = pointers; n = shapes;",
+            f"  return run_grid([] {{ {result.func_name}({', '.join(values)}); }});",
             "}",
         ]
     )

@@ -1,12 +1,13 @@
 """The CPU: NumPy arrays, and serial kernels over chunks on Python threads."""
 
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from .device import Device, normalise
-from .dialect import Array, Function, Kernel, first, kernel, stride
+from .device import Device, Edges, Formula, normalise
+from .dialect import Array, Kernel, first, kernel, stride
 from .search import bar_of, count_above
 from .threads import parallel_map, spans, thread_count
 from .tiles import stack_table, tiled_kernel
@@ -62,8 +63,17 @@ class Cpu(Device):
             parts = list(zip(cuts, cuts[1:], tables, strict=False))
             parallel_map(lambda part: compiled(*part, *typed), parts)
 
-    def edge_kernel(self, fast: Function | None, exact: Function | None, width: int) -> Kernel:
-        return tiled_kernel(fast, exact, width)
+    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
+        yield edges.source, edges.weight, edges.target, edges.weight
+
+    def map_edges(
+        self, formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array
+    ) -> None:
+        _, source, target, weight, offset = edges
+        loop = tiled_kernel(formula, ends.shape[1])
+        self.run(
+            loop, len(out), source, target, weight, ends, offset, constants, out, stage="Scoring"
+        )
 
     def compress(self, mask: Array, *arrays: Array) -> list[Array]:
         chunks = spans(len(mask), CHUNK)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -9,15 +10,19 @@ import numpy as np
 
 from ..errors import DeviceError
 from ..progress import announce
-from . import cuda_compiler
-from .device import Device, normalise
-from .dialect import Array, Function, Kernel, first, kernel, stride
+from . import buckets, cuda_compiler
+from .buckets import MAX_BUCKETS, THREADS
+from .device import Device, Edges, Formula, normalise
+from .dialect import Array, Kernel, first, kernel, stride
 from .search import bar_of, count_above
+from .threads import spans
 
-THREADS = 256
-#: Enough blocks to fill a GPU several times over, and few enough that a reduction's last step,
-#: one atomic operation per thread, costs nothing.
-BLOCKS_PER_PROCESSOR = 32
+#: Indices of threads must fit 32 bits.
+MAX_BLOCKS = 1 << 23
+#: When all threads add to the same few entries, a small grid makes that cost nothing.
+SMALL_TABLE, BLOCKS_PER_PROCESSOR = 64, 4
+#: The share of the L2 cache that the rows of one bucket may take, and the bounds on a batch.
+CACHE_SHARE, SMALLEST_BATCH, LARGEST_BATCH = 0.2, 1 << 22, 1 << 27
 
 
 def import_cupy() -> Any:
@@ -69,7 +74,8 @@ class Gpu(Device):
         self.xp = import_cupy()
         properties = self.xp.cuda.runtime.getDeviceProperties(index)
         self.model: str = properties["name"].decode()
-        self._max_blocks: int = BLOCKS_PER_PROCESSOR * properties["multiProcessorCount"]
+        self._processors: int = properties["multiProcessorCount"]
+        self._cache_bytes: int = properties["l2CacheSize"]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return open_gpu, (self.index,)
@@ -95,18 +101,65 @@ class Gpu(Device):
     def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
         if stage:
             announce(stage)
+        self._launch(kernel, n, arguments, MAX_BLOCKS)
+
+    def _launch(self, kernel: Kernel, n: int, arguments: Sequence[Any], max_blocks: int) -> None:
+        # With a thread for each item, the GPU goes through the items roughly in order.
         if n:
-            blocks = min(-(-n // THREADS), self._max_blocks)
+            blocks = min(-(-n // THREADS), max_blocks)
             cuda_compiler.launch(kernel, blocks, THREADS, normalise((0, n, *arguments)))
 
     def tables(self, n: int, size: int, dtype: Any) -> Array:
         return self.xp.zeros((1, size), dtype=dtype)  # shared by all threads, through atomics
 
     def scatter(self, kernel: Kernel, n: int, tables: Array, *arguments: Any) -> None:
-        self.run(kernel, n, tables[0], *arguments)
+        blocks = (
+            BLOCKS_PER_PROCESSOR * self._processors if tables.size < SMALL_TABLE else MAX_BLOCKS
+        )
+        self._launch(kernel, n, (tables[0], *arguments), blocks)
 
-    def edge_kernel(self, fast: Function | None, exact: Function | None, width: int) -> Kernel:
-        return _fused_kernel(fast, exact)
+    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
+        _, source, target, weight, _ = edges
+        if (plan := self._bucket_plan(edges, table)) is None:
+            yield source, weight, target, weight
+            return
+        shift, batches = plan
+        for batch in batches:
+            yield (
+                *buckets.with_values(self, source[batch], weight[batch], shift),
+                *buckets.with_values(self, target[batch], weight[batch], shift),
+            )
+
+    def map_edges(
+        self, formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array
+    ) -> None:
+        announce("Scoring")
+        _, source, target, weight, offset = edges
+        loop = _fused_kernel(formula)
+        if (plan := self._bucket_plan(edges, ends)) is None:
+            self.run(loop, len(out), source, target, weight, ends, offset, constants, out)
+            return
+        shift, batches = plan
+        for batch in batches:
+            # Copy each end's row while sweeping the table, and score against the copies.
+            n = batch.stop - batch.start
+            sources, i = buckets.with_places(self, source[batch], shift)
+            targets, j = buckets.with_places(self, target[batch], shift)
+            rows = self.xp.empty((2 * n, ends.shape[1]), dtype=np.float64)
+            self.run(_copy_rows, n, sources, targets, offset, ends, rows)
+            self.run(loop, n, i, j, weight[batch], rows, n, constants, out[batch])
+
+    def _bucket_plan(self, edges: Edges, table: Array) -> tuple[int, list[slice]] | None:
+        """The shift from a node to its bucket, and the batches; or None if grouping cannot pay."""
+        n = len(edges.weight)
+        if table.nbytes <= self._cache_bytes or n < 2 * len(table):
+            return None
+        rows_per_bucket = CACHE_SHARE * self._cache_bytes * len(table) / table.nbytes
+        n_nodes = edges.target_offset or len(table)
+        shift = max(
+            int(rows_per_bucket).bit_length() - 1, ((n_nodes - 1) // MAX_BUCKETS).bit_length()
+        )
+        return shift, spans(n, min(max(n // 8 + 1, SMALLEST_BATCH), LARGEST_BATCH))
 
     def compress(self, mask: Array, *arrays: Array) -> list[Array]:
         chosen = self.xp.flatnonzero(mask)
@@ -133,6 +186,18 @@ class Gpu(Device):
 
 
 @kernel
+def _copy_rows(
+    start: int, stop: int, sources: Array, targets: Array, offset: int, ends: Array, rows: Array
+) -> None:
+    for i in range(first(start), stop, stride()):
+        for column in range(ends.shape[1]):
+            at_source = ends[sources[i], column]
+            at_target = ends[targets[i] + offset, column]
+            rows[i, column] = at_source
+            rows[len(sources) + i, column] = at_target
+
+
+@kernel
 def _rank(
     start: int, stop: int, values: Array, ascending: Array, segment: Array, offsets: Array,
     inclusive: int,
@@ -144,7 +209,8 @@ def _rank(
 
 
 @functools.cache
-def _fused_kernel(fast: Function | None, exact: Function | None) -> Kernel:
+def _fused_kernel(formula: Formula) -> Kernel:
+    fast, exact = formula.fast, formula.exact
     attempt: Any = fast or exact
     has_both = bool(fast and exact)
     fallback: Any = exact

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import dialect
+from . import buckets, dialect
 from .dialect import Array, Function, Kernel
 from .rebind import is_marked, rebind
 
@@ -78,6 +78,18 @@ def _forms() -> dict[Any, Any]:
     def stride() -> Any:
         return np.int64(jit.gridsize(1))
 
+    def thread() -> Any:
+        return np.int64(jit.threadIdx.x)
+
+    def block() -> Any:
+        return np.int64(jit.blockIdx.x)
+
+    def block_size() -> Any:
+        return np.int64(jit.blockDim.x)
+
+    def n_blocks() -> Any:
+        return np.int64(jit.gridDim.x)
+
     def prefetch(array: Array, i: int) -> None:
         pass  # a GPU hides latency behind its other threads
 
@@ -107,4 +119,10 @@ def _forms() -> dict[Any, Any]:
         dialect.atomic_or: jit.atomic_or,
         dialect.atomic_min: jit.atomic_min,
         dialect.atomic_cas: jit.atomic_cas,
+        buckets.thread: _jit(thread, device=True),
+        buckets.block: _jit(block, device=True),
+        buckets.block_size: _jit(block_size, device=True),
+        buckets.n_blocks: _jit(n_blocks, device=True),
+        buckets.barrier: jit.syncthreads,
+        buckets.shared: jit.shared_memory,
     }

@@ -1,13 +1,47 @@
 """What the layers above may ask of a device."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .dialect import Array, Function, Kernel
+
+
+class Edges(NamedTuple):
+    """Edges as flat arrays on one device: int32 node codes, and int64 or float64 weights.
+
+    Tables have a row for each end. The source's row is its code, and the target's is its code
+    plus `target_offset`: 0 if undirected, and the number of nodes if directed.
+    """
+
+    device: "Device"
+    source: Array
+    target: Array
+    weight: Array
+    target_offset: int
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Dialect functions ``(weight, ends, i, j, constants) -> float``; either may be left out.
+
+    They may read ``ends[i, c]``, ``ends[j, c]``, ``ends.shape[1]`` and `constants`.
+
+    Attributes
+    ----------
+    fast
+        Marked `inlined`, free of loops of varying length and of calls to libm. It returns NaN
+        where it would be inaccurate.
+    exact
+        Called where `fast` gave NaN.
+    """
+
+    fast: Function | None = None
+    exact: Function | None = None
 
 
 class Device(ABC):
@@ -60,8 +94,20 @@ class Device(ABC):
         """
 
     @abstractmethod
-    def edge_kernel(self, fast: Function | None, exact: Function | None, width: int) -> Kernel:
-        """This device's loop for `edge_map`, over a table of `width` columns."""
+    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
+        """Sources, their weights, targets and their weights, ordered to suit adding to `table`.
+
+        `table` has a row for each end. Only on a GPU do the two sides part company.
+        """
+
+    @abstractmethod
+    def map_edges(
+        self, formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array
+    ) -> None:
+        """Evaluate `formula` on every edge, into `out`, which may be the weights themselves.
+
+        `ends` is a 2-D and `constants` a 1-D float64 array.
+        """
 
     @abstractmethod
     def compress(self, mask: Array, *arrays: Array) -> list[Array]:

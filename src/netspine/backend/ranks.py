@@ -9,8 +9,8 @@ import itertools
 import numpy as np
 
 from ..progress import announce
+from .device import Edges
 from .dialect import Array, Int, first, index, inlined, kernel, prefetch, scatter_add, stride
-from .edge_map import Edges
 
 AHEAD = 24
 

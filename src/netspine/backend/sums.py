@@ -7,10 +7,11 @@ GPU's atomic operations. Other weights take three columns.
 
 import numpy as np
 
-from .device import Device
+from .device import Device, Edges
 from .dialect import (
     Array,
     Int,
+    Kernel,
     first,
     from_bits,
     index,
@@ -21,7 +22,6 @@ from .dialect import (
     stride,
     to_bits,
 )
-from .edge_map import Edges
 
 #: The columns of the wide layout. The residual is what rounding left out of the sum.
 SUM, COUNT, RESIDUAL = 0, 1, 2
@@ -37,15 +37,20 @@ def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
 
     `whole_total` is the total weight, if all weights are positive whole numbers.
     """
-    device, source, target, weight, offset = edges
-    n = len(weight)
+    device, n = edges.device, len(edges.weight)
     if whole_total is not None and whole_total < 2**STRENGTH_BITS and n_ends <= 2**DEGREE_BITS:
         words = device.tables(n, n_ends, np.uint64)
-        device.scatter(_add_packed, n, words, source, target, weight, offset)
-        return words.sum(axis=0).view(np.float64).reshape(n_ends, 1)
+        _add_at_ends(_add_packed, edges, words, width=1)
+        total = words[0] if len(words) == 1 else words.sum(axis=0)
+        return total.view(np.float64).reshape(n_ends, 1)
     parts = device.tables(n, 3 * n_ends, np.float64)
-    device.scatter(_add_ends, n, parts, source, target, weight, offset)
+    _add_at_ends(_add_ends, edges, parts, width=3)
     return fold(device, parts)
+
+
+def _add_at_ends(add: Kernel, edges: Edges, tables: Array, width: int) -> None:
+    for batch in edges.device.ends_in_batches(edges, tables[0].reshape(-1, width)):
+        edges.device.scatter(add, len(batch[0]), tables, *batch, edges.target_offset)
 
 
 def unpack(ends: Array) -> tuple[Array, Array]:
@@ -131,8 +136,9 @@ def add_real(table: Array, key: Int, value: float) -> None:
 
 @kernel
 def _add_ends(
-    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
-) -> None:
+    start: int, stop: int, table: Array, source: Array, source_weight: Array,
+    target: Array, target_weight: Array, offset: int,
+) -> None:  # fmt: skip
     for e in range(first(start), stop, stride()):
         later = index(min(e + AHEAD, stop - 1))
         i = 3 * np.int64(source[later])
@@ -141,8 +147,8 @@ def _add_ends(
         prefetch(table, i + 2)
         prefetch(table, j)
         prefetch(table, j + 2)
-        add_real(table, np.int64(source[e]), float(weight[e]))
-        add_real(table, target[e] + offset, float(weight[e]))
+        add_real(table, np.int64(source[e]), float(source_weight[e]))
+        add_real(table, target[e] + offset, float(target_weight[e]))
 
 
 @kernel
@@ -177,12 +183,17 @@ def _add_words(start: int, stop: int, table: Array, keys: Array, values: Array) 
 
 @kernel
 def _add_packed(
-    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
-) -> None:
+    start: int, stop: int, table: Array, source: Array, source_weight: Array,
+    target: Array, target_weight: Array, offset: int,
+) -> None:  # fmt: skip
     for e in range(first(start), stop, stride()):
         later = index(min(e + AHEAD, stop - 1))
         prefetch(table, np.int64(source[later]))
         prefetch(table, target[later] + offset)
-        word = (np.uint64(np.int64(weight[e])) << np.uint64(DEGREE_BITS)) | np.uint64(1)
-        scatter_add(table, np.int64(source[e]), word)
-        scatter_add(table, target[e] + offset, word)
+        scatter_add(table, np.int64(source[e]), _packed(source_weight[e]))
+        scatter_add(table, target[e] + offset, _packed(target_weight[e]))
+
+
+@inlined
+def _packed(weight: float) -> np.uint64:
+    return (np.uint64(np.int64(weight)) << np.uint64(DEGREE_BITS)) | np.uint64(1)

@@ -1,4 +1,4 @@
-"""The CPU's loop for `edge_map`.
+"""The CPU's loop for `Device.map_edges`.
 
 A plain loop waits for a node's row and then for libm, edge after edge. This one works on tiles:
 it gathers the rows of a few edges while prefetching later ones, runs the branch-free formula over
@@ -10,7 +10,8 @@ import math
 
 import numpy as np
 
-from .dialect import Array, Function, Int, Kernel, first, inlined, kernel, prefetch
+from .device import Formula
+from .dialect import Array, Int, Kernel, first, inlined, kernel, prefetch
 
 TILE = 128
 TILE_ENDS = 2 * TILE
@@ -34,9 +35,9 @@ def _undecided(weight: float, ends: Array, i: Int, j: Int, constants: Array) -> 
 
 
 @functools.cache
-def tiled_kernel(fast: Function | None, exact: Function | None, width: int) -> Kernel:
-    """The loop for these formulas."""
-    fast, exact = fast or _undecided, exact or _undecided
+def tiled_kernel(formula: Formula, width: int) -> Kernel:
+    """The loop for a formula, over a table of `width` columns."""
+    fast, exact = formula.fast or _undecided, formula.exact or _undecided
 
     @kernel
     def map_tiles(

@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Protocol, TypeAlias, get_args
 import numpy as np
 
 from ..backend import Array
+from ..backend.device import Edges, Formula
 from ..backend.dialect import Function, Int, inlined, scalar
-from ..backend.edge_map import Edges, Formula, edge_map
 from ..backend.sums import degree
 
 EndRule: TypeAlias = Literal["auto", "min", "max", "source", "target", "bonferroni"]
@@ -35,10 +35,14 @@ class PairModel:
     constants: Array
 
     def score(self, edges: Edges) -> dict[str, Array]:
-        constants = edges.device.put(np.asarray(self.constants, dtype=np.float64))
-        return {
-            name: edge_map(f, edges, self.table, constants) for name, f in self.formulas.items()
+        device = edges.device
+        constants = device.put(np.asarray(self.constants, dtype=np.float64))
+        columns = {
+            name: device.xp.empty(len(edges.weight), dtype=np.float64) for name in self.formulas
         }
+        for name, formula in self.formulas.items():
+            device.map_edges(formula, edges, self.table, constants, columns[name])
+        return columns
 
 
 @dataclass(frozen=True, eq=False)

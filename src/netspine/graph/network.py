@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..backend import Array, Device
-from ..backend.edge_map import Edges
+from ..backend.device import Edges
 from ..io.arrow import as_arrow
 from ..io.table import Column
 from .attributes import Attributes

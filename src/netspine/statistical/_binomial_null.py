@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..backend import Array
+from ..backend.device import Formula
 from ..backend.dialect import index, inlined, scalar
-from ..backend.edge_map import Formula
 from ..backend.sums import strength
 from ..engine.model import PairModel
 from ..graph.summary import Summary

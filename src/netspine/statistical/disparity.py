@@ -3,8 +3,8 @@
 import math
 
 from ..backend import Array
+from ..backend.device import Formula
 from ..backend.dialect import inlined, scalar
-from ..backend.edge_map import Formula
 from ..backend.sums import degree, is_packed, others, strength
 from ..engine.driver import method
 from ..engine.model import EndModel, Ends, Model

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from ..backend import Array
+from ..backend.device import Edges, Formula
 from ..backend.dialect import inlined, to_bits
-from ..backend.edge_map import Edges, Formula, edge_map
 from ..backend.ranks import count_heavier
 from ..engine.driver import method
 from ..engine.model import EndRule, Ends, Model, charge_for_ends, choose_end, rule_code
@@ -77,7 +77,9 @@ class RankModel:
         words = counts.view(np.float64)
         rule = edges.device.xp.full(1, rule_code(self.ends), dtype=np.float64)
         table = degrees.reshape(self.n_ends, 1)
-        edge_map(Formula(_log_share), edges._replace(weight=words), table, rule, out=words)
+        edges.device.map_edges(
+            Formula(_log_share), edges._replace(weight=words), table, rule, words
+        )
         return {"log_pvalue": words}
 
 

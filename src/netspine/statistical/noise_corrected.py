@@ -4,8 +4,8 @@ import math
 from typing import Annotated, Literal
 
 from ..backend import Array
+from ..backend.device import Formula
 from ..backend.dialect import inlined
-from ..backend.edge_map import Formula
 from ..backend.sums import strength
 from ..engine.driver import method
 from ..engine.model import Model, PairModel

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import numpy as np
 
 from ..backend import Array
+from ..backend.device import Formula
 from ..backend.dialect import first, inlined, kernel, scalar, stride
-from ..backend.edge_map import Formula
 from ..backend.sums import COUNT, SUM, degree, others, strength
 from ..engine.driver import method
 from ..engine.model import EndModel, Ends, Model

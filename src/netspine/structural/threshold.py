@@ -1,7 +1,7 @@
 """The global threshold."""
 
 from ..backend import Array
-from ..backend.edge_map import Edges
+from ..backend.device import Edges
 from ..engine.driver import method
 from ..engine.model import Model
 from ..graph.summary import Summary
