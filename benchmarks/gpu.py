@@ -42,10 +42,10 @@ def _draw(start, stop, n_nodes, source, target, weight):
         weight[e] = np.floor(math.exp(-0.7 * math.log(_uniform(3 * e + 3))))
 
 
-def draw(device, n):
+def draw(device, n, edges_per_node=10):
     """Rows with power-law degrees and weights, made on the device."""
     columns = [device.xp.empty(n, dtype=dtype) for dtype in (np.int32, np.int32, np.float64)]
-    device.run(_draw, n, max(n // 10, 2), *columns)
+    device.run(_draw, n, max(n // edges_per_node, 2), *columns)
     return tuple(columns)
 
 
@@ -72,7 +72,7 @@ def check(device, n):
     return all(passed for _, passed in results)
 
 
-def time_methods(device, n):
+def time_methods(device, n, edges_per_node):
     xp = device.xp
     if xp is np:
         from scipy import special
@@ -95,14 +95,17 @@ def time_methods(device, n):
         gain = ratio(times[1] / times[0]) if theirs and all(times) else ""
         row(title, *[*cells, ""][:2], gain)
 
+    rows = draw(device, n, edges_per_node)
+    net = ns.network(rows, directed=False, device=device.name)
+    size = f"{net.n_edges:,} edges and {net.n_nodes:,} nodes"
+    del net
     header(
-        f"{n:,} rows on {getattr(device, 'model', device)}",
+        f"{size} on {getattr(device, 'model', device)}",
         "Step",
         "netspine",
         "Plain CuPy",
         "Speed-up",
     )
-    rows = draw(device, n)
     report("Building the network", lambda: ns.network(rows, directed=False, device=device.name))
     net = ns.network(rows, directed=False, device=device.name)
     rows = (net.source, net.target, net.weight)
@@ -138,7 +141,8 @@ def main(argv=None):
     print(machine())
     with device.active():
         passed = check(device, min(n, 3_000_000))
-        time_methods(device, n)
+        for edges_per_node in (10, 200):
+            time_methods(device, n, edges_per_node)
     return int(not passed)
 
 

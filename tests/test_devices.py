@@ -43,11 +43,9 @@ def test_only_scalars_go_to_the_host(emulated, name, options):
 def test_grouping_ends_for_the_cache_changes_no_bit(backend, monkeypatch, name, options, directed):
     if backend.name == "cpu":
         pytest.skip("only GPUs group their ends")
-    real = ns.methods()[name].configure(options).traits.weights != "counts"
-    net = ns.network(random_graph(0, n_nodes=1100, n_rows=30_000, real=real), directed=directed)
+    net = ns.network(random_graph(0, n_nodes=1100, n_rows=50_000), directed=directed)
     expected = values(ns.score(net, name, **options))
-    monkeypatch.setattr(backend, "_cache_bytes", 64 if directed else 4000)
-    monkeypatch.setattr(cuda, "SMALLEST_BATCH", 17_000)
+    monkeypatch.setattr(backend, "_cache_bytes", 64 if directed else 2000)
     np.testing.assert_array_equal(values(ns.score(net, name, **options)), expected)
 
 

@@ -129,6 +129,15 @@ def test_sums_that_overflow():
         ns.network([(0, 1, 1e308), (1, 2, 1e308)])
 
 
+@pytest.mark.parametrize(
+    "weights", [[-0.3, -0.1, -0.2], [0.1, -1e300, 7.7], [2**61 + 1, -5, 2**61]]
+)
+def test_extremes_are_exact(weights):
+    for rule in (max, min):
+        net = ns.network([(0, 1, w) for w in weights], duplicates=rule.__name__, negative="keep")
+        assert rows(net) == [(0, 1, rule(weights))]
+
+
 def test_kept_negative_weights_may_cancel():
     net = ns.network([(0, 1, 2), (1, 2, -3), (0, 1, -2), (1, 2, 1)], negative="keep")
     assert rows(net) == [(1, 2, -2)]

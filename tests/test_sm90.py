@@ -27,7 +27,7 @@ def exercise_every_kernel():
     ns.disparity(counts).keep(correction="bh")
     device = choose_device(None)
     device._cache_bytes = 64  # so that every table counts as large
-    ns.disparity(counts)
+    ns.disparity(random_graph(0, n_rows=900), directed=False)
     with device.active():
         gpu.draw(device, 10)
 

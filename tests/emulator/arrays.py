@@ -157,8 +157,8 @@ class _Ufunc:
     def at(self, array, indices, values):
         if self._name not in ("add", "maximum", "minimum") or array.dtype.itemsize < 4:
             raise TypeError(f"cupy.{self._name}.at does not take {array.dtype}")
-        if self._name == "add" and array.dtype.kind == "f":
-            raise TypeError("a float add.at is not repeatable on a GPU")
+        if array.dtype.kind == "f":
+            raise TypeError("on floats, add.at is not repeatable, and the others round to float32")
         _call(self._ufunc.at, array, indices, values)
 
 

@@ -1,6 +1,6 @@
 """Keys grouped by their upper bits, so that a GPU sweeps a large table instead of jumping about it.
 
-At random places in a table that outgrows its L2 cache, a GPU reads four times and adds five times
+At random places in a table that outgrows its L2 cache, a GPU reads and adds several times
 more slowly. Grouping costs less than that. A block of threads orders one tile of keys in shared
 memory, and then writes it out as one run for each bucket.
 """

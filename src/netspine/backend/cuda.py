@@ -21,8 +21,12 @@ from .threads import spans
 MAX_BLOCKS = 1 << 23
 #: When all threads add to the same few entries, a small grid makes that cost nothing.
 SMALL_TABLE, BLOCKS_PER_PROCESSOR = 64, 4
-#: The share of the L2 cache that the rows of one bucket may take, and the bounds on a batch.
-CACHE_SHARE, SMALLEST_BATCH, LARGEST_BATCH = 0.2, 1 << 22, 1 << 27
+#: Grouping ends pays for tables of one word a row, from this many times the L2 cache.
+CACHES_WORTH_GROUPING = 3
+#: The share of that cache which the rows of one bucket may take.
+CACHE_SHARE = 0.4
+#: Every batch sweeps the whole table, so batches are as large as 32-bit places allow.
+LARGEST_BATCH = 1 << 28
 
 
 def import_cupy() -> Any:
@@ -145,21 +149,19 @@ class Gpu(Device):
             n = batch.stop - batch.start
             sources, i = buckets.with_places(self, source[batch], shift)
             targets, j = buckets.with_places(self, target[batch], shift)
-            rows = self.xp.empty((2 * n, ends.shape[1]), dtype=np.float64)
+            rows = self.xp.empty((2 * n, 1), dtype=np.float64)
             self.run(_copy_rows, n, sources, targets, offset, ends, rows)
             self.run(loop, n, i, j, weight[batch], rows, n, constants, out[batch])
+            del sources, targets, i, j, rows
 
     def _bucket_plan(self, edges: Edges, table: Array) -> tuple[int, list[slice]] | None:
         """The shift from a node to its bucket, and the batches; or None if grouping cannot pay."""
-        n = len(edges.weight)
-        if table.nbytes <= self._cache_bytes or n < 2 * len(table):
+        n, (n_ends, width) = len(edges.weight), table.shape
+        if width > 1 or table.nbytes < CACHES_WORTH_GROUPING * self._cache_bytes or n < 4 * n_ends:
             return None
-        rows_per_bucket = CACHE_SHARE * self._cache_bytes * len(table) / table.nbytes
-        n_nodes = edges.target_offset or len(table)
-        shift = max(
-            int(rows_per_bucket).bit_length() - 1, ((n_nodes - 1) // MAX_BUCKETS).bit_length()
-        )
-        return shift, spans(n, min(max(n // 8 + 1, SMALLEST_BATCH), LARGEST_BATCH))
+        fits_cache = int(CACHE_SHARE * self._cache_bytes / 8).bit_length() - 1
+        fits_buckets = (((edges.target_offset or n_ends) - 1) // MAX_BUCKETS).bit_length()
+        return max(fits_cache, fits_buckets), spans(n, min(n // 4 + 1, LARGEST_BATCH))
 
     def compress(self, mask: Array, *arrays: Array) -> list[Array]:
         chosen = self.xp.flatnonzero(mask)
@@ -190,11 +192,10 @@ def _copy_rows(
     start: int, stop: int, sources: Array, targets: Array, offset: int, ends: Array, rows: Array
 ) -> None:
     for i in range(first(start), stop, stride()):
-        for column in range(ends.shape[1]):
-            at_source = ends[sources[i], column]
-            at_target = ends[targets[i] + offset, column]
-            rows[i, column] = at_source
-            rows[len(sources) + i, column] = at_target
+        at_source = ends[sources[i], 0]
+        at_target = ends[targets[i] + offset, 0]
+        rows[i, 0] = at_source
+        rows[len(sources) + i, 0] = at_target
 
 
 @kernel

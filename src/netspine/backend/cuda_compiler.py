@@ -19,7 +19,7 @@ _started: set[tuple[Any, ...]] = set()
 
 def launch(kernel: Kernel, blocks: int, threads: int, arguments: Sequence[Any]) -> None:
     """Start `kernel` on the current GPU, compiling it for these argument types if need be."""
-    key = (kernel, *((a.dtype, a.ndim, a.nbytes < 2**31) for a in arguments))
+    key = (kernel, *((a.dtype, a.ndim, getattr(a, "_index_32_bits", None)) for a in arguments))
     if key in _started:
         jitted(kernel)((blocks,), (threads,), tuple(arguments))
         return

@@ -11,7 +11,6 @@ from .device import Device, Edges
 from .dialect import (
     Array,
     Int,
-    Kernel,
     first,
     from_bits,
     index,
@@ -40,17 +39,16 @@ def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
     device, n = edges.device, len(edges.weight)
     if whole_total is not None and whole_total < 2**STRENGTH_BITS and n_ends <= 2**DEGREE_BITS:
         words = device.tables(n, n_ends, np.uint64)
-        _add_at_ends(_add_packed, edges, words, width=1)
+        for batch in device.ends_in_batches(edges, words[0].reshape(n_ends, 1)):
+            device.scatter(_add_packed, len(batch[0]), words, *batch, edges.target_offset)
+            del batch
         total = words[0] if len(words) == 1 else words.sum(axis=0)
         return total.view(np.float64).reshape(n_ends, 1)
     parts = device.tables(n, 3 * n_ends, np.float64)
-    _add_at_ends(_add_ends, edges, parts, width=3)
+    device.scatter(
+        _add_ends, n, parts, edges.source, edges.target, edges.weight, edges.target_offset
+    )
     return fold(device, parts)
-
-
-def _add_at_ends(add: Kernel, edges: Edges, tables: Array, width: int) -> None:
-    for batch in edges.device.ends_in_batches(edges, tables[0].reshape(-1, width)):
-        edges.device.scatter(add, len(batch[0]), tables, *batch, edges.target_offset)
 
 
 def unpack(ends: Array) -> tuple[Array, Array]:
@@ -136,9 +134,8 @@ def add_real(table: Array, key: Int, value: float) -> None:
 
 @kernel
 def _add_ends(
-    start: int, stop: int, table: Array, source: Array, source_weight: Array,
-    target: Array, target_weight: Array, offset: int,
-) -> None:  # fmt: skip
+    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
+) -> None:
     for e in range(first(start), stop, stride()):
         later = index(min(e + AHEAD, stop - 1))
         i = 3 * np.int64(source[later])
@@ -147,8 +144,8 @@ def _add_ends(
         prefetch(table, i + 2)
         prefetch(table, j)
         prefetch(table, j + 2)
-        add_real(table, np.int64(source[e]), float(source_weight[e]))
-        add_real(table, target[e] + offset, float(target_weight[e]))
+        add_real(table, np.int64(source[e]), float(weight[e]))
+        add_real(table, target[e] + offset, float(weight[e]))
 
 
 @kernel

@@ -44,15 +44,23 @@ def merge_weights(
     xp = device.xp
     heads, (group,) = factorize(device, [repeats.firsts])
     if rule in ("max", "min"):
-        merged = weight[heads]
-        (xp.maximum if rule == "max" else xp.minimum).at(merged, group, weight[repeats.rows])
-        return heads, merged
+        # On floats, CuPy's maximum.at and minimum.at round to float32.
+        merged = _in_integer_order(weight[heads], weight.dtype)
+        values = _in_integer_order(weight[repeats.rows], weight.dtype)
+        (xp.maximum if rule == "max" else xp.minimum).at(merged, group, values)
+        return heads, _in_integer_order(merged, weight.dtype).view(weight.dtype)
     group = xp.concatenate([group, xp.arange(len(heads), dtype=np.int32)])
     values = xp.concatenate([weight[repeats.rows], weight[heads]])
     if rule == "mean" or float(xp.abs(values).sum(dtype=np.float64)) > 2.0**62:
         values = values.astype(np.float64, copy=False)
     merged = segment_sums(device, group, values, len(heads))
     return heads, merged / xp.bincount(group) if rule == "mean" else merged
+
+
+def _in_integer_order(values: Array, dtype: np.dtype) -> Array:
+    """The bits of `values` as int64s that sort as numbers of `dtype` do. It is its own inverse."""
+    bits = values.view(np.int64)
+    return bits if dtype == np.int64 else bits ^ ((bits >> 63) & (2**63 - 1))
 
 
 def _hashes(device: Device, weight: Array) -> Array:
