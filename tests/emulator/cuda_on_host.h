@@ -12,7 +12,7 @@
 #define CUDART_NAN NAN
 namespace STD = std;
 
-const int BLOCKS = 3, THREADS = 4;
+const int BLOCKS = 3;  // THREADS is defined for each kernel
 struct Dim { unsigned x; };
 static Dim threadIdx, blockIdx, blockDim, gridDim;
 struct OutOfBounds {};
@@ -51,7 +51,7 @@ template <class T, class U, class V> T atomicCAS(T* p, U expected, V v) {
 
 // The threads of a block are fibers, which take turns from one barrier to the next.
 static ucontext_t scheduler, fibers[THREADS];
-static char stacks[THREADS][1 << 17];
+static char stacks[THREADS][1 << 16];
 static void (*kernel)();
 static bool finished[THREADS], failed;
 

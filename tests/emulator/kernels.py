@@ -11,6 +11,7 @@ import numpy as np
 from cupyx.jit import _compile, _cuda_typerules, _cuda_types
 
 from netspine.backend import cuda_compiler
+from netspine.backend.buckets import THREADS
 
 from .arrays import DeviceArray, current_device, unwrap
 
@@ -62,6 +63,7 @@ def _library(kernel, signature):
         values.append(f"{{{pointer}, {{n[{2 * i}], n[{2 * i + 1}]}}}}" if ndim else f"*{pointer}")
     source = "\n".join(
         [
+            f"#define THREADS {THREADS if '__syncthreads' in result.code else 4}",
             HEADER,
             *(line for line in result.code.splitlines() if not line.startswith("#include")),
             "static void** p; static long long* n;",

@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 
 from .device import Device
-from .dialect import Array, Int, atomic_add, first, kernel, stride
+from .dialect import Array, Int, atomic_add, kernel
 
-TILE = 2048
-MAX_BUCKETS = 256
 THREADS = 256
+#: One for each thread of a block.
+MAX_BUCKETS = THREADS
+#: Keys for each thread. Loops of this constant length are unrolled, and their loads overlap.
+SHARE = 8
+TILE = SHARE * THREADS
 
 
 # Intrinsics of GPUs alone. The bodies say what they do in a grid of one thread.
@@ -32,11 +35,6 @@ def block() -> Int:
 
 def n_blocks() -> Int:
     """The number of blocks."""
-    return 1
-
-
-def block_size() -> Int:
-    """The number of threads in a block."""
     return 1
 
 
@@ -77,15 +75,21 @@ def _group(
 @kernel
 def _count(start: int, stop: int, keys: Array, shift: int, counts: Array) -> None:
     own = shared(np.int32, MAX_BUCKETS)
-    for bucket in range(thread(), MAX_BUCKETS, block_size()):
-        own[bucket] = 0
+    tile = shared(np.int32, TILE)
+    own[thread()] = 0
     barrier()
-    for i in range(first(start), len(keys), stride()):
-        atomic_add(own, keys[i] >> shift, 1)
+    for begin in range(block() * TILE, len(keys), n_blocks() * TILE):
+        last = len(keys) - 1 - begin
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            tile[t] = keys[begin + min(t, last)]
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            if t <= last:
+                atomic_add(own, tile[t] >> shift, 1)
     barrier()
-    for bucket in range(thread(), MAX_BUCKETS, block_size()):
-        if own[bucket]:
-            atomic_add(counts, bucket, own[bucket])
+    if own[thread()]:
+        atomic_add(counts, thread(), own[thread()])
 
 
 @kernel
@@ -94,37 +98,48 @@ def _distribute(
     values: Array, values_out: Array, places: Array,
 ) -> None:  # fmt: skip
     counts = shared(np.int32, MAX_BUCKETS)
-    next_slot = shared(np.int32, MAX_BUCKETS)  # in the tile
-    distance = shared(np.int32, MAX_BUCKETS)  # from a slot in the tile to its place in the output
+    next_slot = shared(np.int32, MAX_BUCKETS)  # in the ordered tile
+    distance = shared(np.int32, MAX_BUCKETS)  # from such a slot to its place in the output
     tile_keys = shared(np.int32, TILE)
     tile_values = shared(np.int64, TILE)
+    order = shared(np.int16, TILE)
     for begin in range(block() * TILE, len(keys), n_blocks() * TILE):
-        size = min(TILE, len(keys) - begin)
-        for bucket in range(thread(), MAX_BUCKETS, block_size()):
-            counts[bucket] = 0
+        last = len(keys) - 1 - begin
+        counts[thread()] = 0
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            tile_keys[t] = keys[begin + min(t, last)]
+        if len(values):
+            for k in range(SHARE):
+                t = k * THREADS + thread()
+                tile_values[t] = values[begin + min(t, last)]
         barrier()
-        for t in range(thread(), size, block_size()):
-            atomic_add(counts, keys[begin + t] >> shift, 1)
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            if t <= last:
+                atomic_add(counts, tile_keys[t] >> shift, 1)
         barrier()
-        for bucket in range(thread(), MAX_BUCKETS, block_size()):
-            if counts[bucket]:
-                slot = np.int32(0)
-                for earlier in range(bucket):
-                    slot += counts[earlier]
-                next_slot[bucket] = slot
-                distance[bucket] = atomic_add(cursors, bucket, counts[bucket]) - slot
+        if counts[thread()]:
+            place = atomic_add(cursors, thread(), counts[thread()])
+            slot = np.int32(0)
+            for earlier in range(thread()):
+                slot += counts[earlier]
+            next_slot[thread()] = slot
+            distance[thread()] = place - slot
         barrier()
-        for t in range(thread(), size, block_size()):
-            key = keys[begin + t]
-            slot = atomic_add(next_slot, key >> shift, 1)
-            tile_keys[slot] = key
-            if len(values):
-                tile_values[slot] = values[begin + t]
-            else:
-                places[begin + t] = slot + distance[key >> shift]
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            if t <= last:
+                slot = atomic_add(next_slot, tile_keys[t] >> shift, 1)
+                order[slot] = t
+                if len(places):
+                    places[begin + t] = slot + distance[tile_keys[t] >> shift]
         barrier()
-        for t in range(thread(), size, block_size()):
-            place = t + distance[tile_keys[t] >> shift]
-            keys_out[place] = tile_keys[t]
-            if len(values):
-                values_out[place] = tile_values[t]
+        for k in range(SHARE):
+            t = k * THREADS + thread()
+            if t <= last:
+                key = tile_keys[order[t]]
+                keys_out[t + distance[key >> shift]] = key
+                if len(values):
+                    values_out[t + distance[key >> shift]] = tile_values[order[t]]
+        barrier()

@@ -84,9 +84,6 @@ def _forms() -> dict[Any, Any]:
     def block() -> Any:
         return np.int64(jit.blockIdx.x)
 
-    def block_size() -> Any:
-        return np.int64(jit.blockDim.x)
-
     def n_blocks() -> Any:
         return np.int64(jit.gridDim.x)
 
@@ -121,7 +118,6 @@ def _forms() -> dict[Any, Any]:
         dialect.atomic_cas: jit.atomic_cas,
         buckets.thread: _jit(thread, device=True),
         buckets.block: _jit(block, device=True),
-        buckets.block_size: _jit(block_size, device=True),
         buckets.n_blocks: _jit(n_blocks, device=True),
         buckets.barrier: jit.syncthreads,
         buckets.shared: jit.shared_memory,
