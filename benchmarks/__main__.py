@@ -2,13 +2,15 @@
 
 import argparse
 
-from .files import files, startup
+from .files import files, graphs, startup
 from .measure import machine
 from .peers import peers
 from .scale import scale
 from .scoring import methods, pipeline, selection
 
-SECTIONS = {f.__name__: f for f in (methods, pipeline, selection, peers, files, startup, scale)}
+SECTIONS = {
+    f.__name__: f for f in (methods, pipeline, selection, peers, files, graphs, startup, scale)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

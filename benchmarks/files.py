@@ -1,4 +1,4 @@
-"""Whole commands: start-up, and file to file beside a pandas script."""
+"""Start-up, files beside a pandas script, and NetworkX graphs."""
 
 import os
 import subprocess
@@ -7,9 +7,14 @@ import tempfile
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 
+import netspine as ns
+
+from . import pandas_script
 from .graphs import heavy_tailed
-from .measure import duration, header, race, row, seconds, versus
+from .measure import duration, header, race, ratio, row, seconds, versus
+from .scale import peak_of_extract
 
 NETSPINE = [sys.executable, "-m", "netspine", "extract", "--quiet", "--device", "cpu"]
 
@@ -41,17 +46,58 @@ def startup(_):
 def files(n):
     header(
         f"File to backbone file, {n:,} edges",
-        "Input",
-        "`netspine extract`",
-        "pandas script",
-        "Speed-up",
+        *("Input", "`ns.extract`", "pandas", "Speed-up", "As commands", "Speed-up"),
+        *("Peak per edge", "Arrow per edge"),
     )
     for ids in ("integer", "text"):
-        frame = _frame(n, text_ids=ids == "text")
-        for suffix in ("csv", "parquet"):
-            with tempfile.TemporaryDirectory() as folder:
-                path, out = Path(folder) / f"edges.{suffix}", Path(folder) / f"out.{suffix}"
-                getattr(frame, f"to_{suffix}")(path, index=False)
-                ours = _runner(*NETSPINE, path, "-o", out)
-                theirs = _runner(sys.executable, "-m", "benchmarks.pandas_script", path, out)
-                versus(f"{suffix}, {ids} ids", *race(ours, theirs, repeats=4, patience=20))
+        with tempfile.TemporaryDirectory() as folder:
+            frame = _frame(n, text_ids=ids == "text")
+            frame.to_csv(f"{folder}/edges.csv", index=False)
+            frame.to_parquet(f"{folder}/edges.parquet", index=False)
+            del frame
+            size = pq.read_table(f"{folder}/edges.parquet").nbytes
+            for suffix in ("csv", "parquet"):
+                _compare(
+                    f"{suffix}, {ids} ids",
+                    f"{folder}/edges.{suffix}",
+                    f"{folder}/out.{suffix}",
+                    n,
+                    size,
+                )
+
+
+def _compare(title, path, out, n, size):
+    calls = race(
+        lambda: ns.extract(path, out, device="cpu"),
+        lambda: pandas_script.main(path, out),
+        repeats=4,
+        patience=20,
+    )
+    ours, theirs = race(
+        _runner(*NETSPINE, path, "-o", out),
+        _runner(sys.executable, "-m", "benchmarks.pandas_script", path, out),
+        repeats=3,
+        patience=20,
+    )
+    commands = f"{duration(ours)} and {duration(theirs)}", ratio(theirs / ours)
+    versus(
+        title,
+        *calls,
+        *commands,
+        f"{peak_of_extract(path, out) / n:.0f} bytes",
+        f"{size / n:.0f} bytes",
+    )
+
+
+def graphs(n):
+    import networkx as nx
+
+    n //= 10
+    graph = nx.from_pandas_edgelist(_frame(n, text_ids=True), edge_attr="weight")
+    header(f"A NetworkX graph of {n:,} edges", "Step", "netspine", "`G.copy()`", "Speed-up")
+    for title, step in {
+        "In": lambda: ns.network(graph),
+        "In, and all of it out": lambda: ns.network(graph).to_networkx(),
+        "In, disparity, and the backbone out": lambda: ns.extract(graph).to_networkx(),
+    }.items():
+        versus(title, *race(step, graph.copy, repeats=3))

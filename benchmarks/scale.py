@@ -19,17 +19,38 @@ def _status(field):
     return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
 
 
-def _child(folder, method):
+def _start_counting():
+    """Forget the peak so far, and return the memory in use."""
+    Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")
+    return _status("VmRSS")
+
+
+def _in_child(function, *arguments):
+    command = [sys.executable, "-m", __name__, function.__name__, *arguments]
+    return json.loads(subprocess.check_output(command))
+
+
+def _from_arrays(folder, method):
     def run(edges):
         return ns.score(edges, method, directed=False, device="cpu").keep()
 
     run(heavy_tailed(400_000, repeats=True))  # the compiler's memory is not the job's
-    run(heavy_tailed(400_000, real=True)) if method in ("disparity", "lans") else None
-    before = _status("VmRSS")
-    Path("/proc/self/clear_refs").write_text("5", encoding="utf-8")
+    before = _start_counting()
     edges = tuple(np.load(Path(folder) / f"{i}.npy") for i in range(3))
     (time,) = race(lambda: run(edges), repeats=3)
-    print(json.dumps([time, _status("VmHWM") - before]))
+    return time, _status("VmHWM") - before
+
+
+def _from_file(path, out):
+    ns.extract(heavy_tailed(1000), out)
+    before = _start_counting()
+    ns.extract(path, out, device="cpu")
+    return _status("VmHWM") - before
+
+
+def peak_of_extract(path, out):
+    """The bytes that one file's backbone takes at the peak."""
+    return _in_child(_from_file, path, out)
 
 
 def scale(n):
@@ -47,8 +68,7 @@ def scale(n):
             for i, column in enumerate(heavy_tailed(size, **options)):
                 np.save(Path(folder) / f"{i}.npy", column)
             for method in methods:
-                command = [sys.executable, "-m", __name__, folder, method]
-                time, peak = json.loads(subprocess.check_output(command))
+                time, peak = _in_child(_from_arrays, folder, method)
                 row(
                     f"{size:,}",
                     method,
@@ -59,4 +79,4 @@ def scale(n):
 
 
 if __name__ == "__main__":
-    _child(*sys.argv[1:])
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

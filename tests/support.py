@@ -11,6 +11,8 @@ from netspine.backend import to_numpy
 T = [("a", "b", 10), ("a", "c", 1), ("a", "d", 2), ("b", "c", 3), ("c", "d", 1), ("d", "e", 4)]
 T_PVALUES = [9 / 169, 16 / 25, 25 / 49, 4 / 25, 16 / 25, 9 / 49]
 
+T_PAIRS = {frozenset((a, b)): w for a, b, w in T}
+
 #: Every method, in every form that has its own kernel.
 CONFIGURATIONS = [
     ("disparity", {}),
@@ -39,6 +41,14 @@ def values(scores):
 def rows(table):
     """The (source, target, weight) tuples of a network, scores or backbone."""
     return list(zip(*table.to_arrow().select([0, 1, 2]).to_pydict().values(), strict=True))
+
+
+def pairs(table):
+    """The weight of each edge, by its ends, which are unordered unless it is directed."""
+    frame, ends = table.to_pandas(), tuple if table.directed else frozenset
+    return {
+        ends((a, b)): w for a, b, w in zip(frame.source, frame.target, frame.weight, strict=True)
+    }
 
 
 def assert_log_close(actual, expected, tolerance=1e-9):

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import netspine as ns
 from benchmarks import baselines
-from netspine.backend import cpu
+from netspine.backend import cpu, strings
+from netspine.backend.factorize import factorize
 from netspine.backend.threads import parallel_map
+from netspine.io import text_ids
 
 from .support import CONFIGURATIONS, random_graph, values
 
@@ -51,6 +54,22 @@ def test_a_million_rows_agree_with_pandas(scale):
     arcs = (frame.source.to_numpy(), frame.target.to_numpy() + 20_000, frame.weight.to_numpy(float))
     np.testing.assert_allclose(ns.disparity(net).pvalue, baselines.disparity(*arcs), rtol=1e-9)
     np.testing.assert_allclose(ns.lans(net).pvalue, baselines.lans(*arcs), rtol=1e-12)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
+@pytest.mark.parametrize("collide", [False, True])
+def test_many_strings_get_the_codes_that_arrow_gives(kind, collide, monkeypatch):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("ab\0é"), n)) for n in rng.integers(0, 20, 3000)]
+    ids = pa.array(words, kind).take(rng.integers(3000, size=20_000))
+    ids = pa.chunked_array([ids[7:900], ids[:0], ids[900:], pa.array(["a"], kind)])
+    expected = text_ids.encode_ids(ids)
+    monkeypatch.setattr(text_ids, "MANY", 1)
+    if collide:
+        monkeypatch.setattr(strings, "factorize", lambda device, h: factorize(device, [h[0] % 999]))
+    labels, codes = text_ids.encode_ids(ids)
+    assert labels == expected[0]
+    np.testing.assert_array_equal(codes, expected[1])
 
 
 def _total(seed):
@@ -89,7 +108,7 @@ def test_an_interrupt_stops_the_other_threads(monkeypatch):
 
 
 def test_import_is_light():
-    heavy = "{'numba', 'cupy', 'pandas', 'scipy', 'networkx', 'typer'}"
+    heavy = "{'numba', 'cupy', 'pandas', 'scipy', 'networkx', 'igraph', 'polars', 'typer'}"
     assert python(f"import sys, netspine; print({heavy} & set(sys.modules))") == "set()"
 
 

@@ -11,13 +11,15 @@ import pytest
 import netspine as ns
 from netspine.io import writers
 
-from .support import T, rows
+from .support import T, random_graph, rows
 
 AWKWARD = [('<b>&"', "=1+1", 0.1), ("a,b", "tab\there", 1e-300), ("é\nü", "007", 3.0)]
 TABLE = pa.Table.from_pandas(pd.DataFrame(T, columns=["source", "target", "weight"]))
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv", "csv.gz", "tsv.zst", "parquet", "CSV"])
+@pytest.mark.parametrize(
+    "suffix", ["csv", "tsv", "csv.gz", "tsv.zst", "parquet", "arrow", "feather", "CSV"]
+)
 @pytest.mark.parametrize("edges", [T, AWKWARD, [(2**63 - 1, -5, 7)]])
 def test_round_trip(tmp_path, suffix, edges):
     scores = ns.lans(edges)
@@ -42,24 +44,28 @@ def test_a_folder_or_glob_of_parquet(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     assert rows(ns.read(tmp_path)) == rows(ns.read(tmp_path / "part-*.parquet")) == T
     pq.write_table(TABLE[:2].set_column(2, "weight", [[1.0, -1.0]]), tmp_path / "part-2.parquet")
-    with pytest.raises(ns.InputError, match="row 1 of part-2.parquet .*negative"):
+    with pytest.raises(ns.InputError, match="row 1 of .*part-2.parquet .*negative"):
         ns.read(tmp_path)
     pq.write_table(TABLE.select([0, 1]), tmp_path / "part-2.parquet")
     with pytest.raises(ns.InputError, match="part-2.parquet has other columns"):
         ns.read(tmp_path)
 
 
+def test_partitioned_parquet_keeps_its_keys(tmp_path):
+    pq.write_to_dataset(
+        TABLE.append_column("airline", [list("xyxyxy")]), tmp_path, ["source", "airline"]
+    )
+    for path in (tmp_path, tmp_path / "*" / "*" / "*.parquet"):
+        net = ns.read(path)
+        assert sorted(zip(rows(net), net.to_pandas().airline, strict=True)) == list(
+            zip(T, "xyxyxy", strict=True)
+        )
+
+
 def test_a_saved_pandas_index_is_not_the_weight(tmp_path):
     frame = pd.DataFrame({"source": [1, 2], "target": [2, 3]}, index=[70, 31])
     frame.to_parquet(tmp_path / "edges.parquet")
     assert rows(ns.read(tmp_path / "edges.parquet")) == [(1, 2, 1), (2, 3, 1)]
-
-
-def test_truncated_parquet(tmp_path):
-    pq.write_table(TABLE, path := tmp_path / "edges.parquet")
-    path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(ns.InputError, match="edges.parquet cannot be read as Parquet"):
-        ns.read(path)
 
 
 def test_the_input_is_never_overwritten(tmp_path):
@@ -84,7 +90,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch, failure, rais
         raise failure
 
     (path := tmp_path / "out.csv").write_text("old")
-    monkeypatch.setattr(writers, "write_delimited", write_half)
+    monkeypatch.setitem(writers._TABLE_WRITERS, ".csv", write_half)
     with pytest.raises(raised):
         ns.network(T).write(path)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
@@ -96,6 +102,45 @@ def test_replacing_keeps_links_and_permissions(tmp_path):
     (link := tmp_path / "link.csv").symlink_to(real)
     ns.network(T).write(link)
     assert (link.is_symlink(), real.stat().st_mode & 0o777, rows(ns.read(real))) == (True, 0o600, T)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "csv.gz", "parquet", "arrow", "graphml", "gexf", "mtx"])
+def test_a_full_disk(tmp_path, suffix):
+    resource = pytest.importorskip("resource")
+    scores = ns.disparity(random_graph(0, n_nodes=300, n_rows=3000), directed=True)
+    (path := tmp_path / f"out.{suffix}").write_text("old")
+    scores.write(tmp_path / f"whole.{suffix}")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for size in (2000, (tmp_path / f"whole.{suffix}").stat().st_size - 1):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+        try:
+            with pytest.raises(ns.InputError, match="cannot write .*too large"):
+                scores.write(path)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert (len(list(tmp_path.iterdir())), path.read_text()) == (2, "old")
+
+
+@pytest.mark.parametrize(
+    "suffix", ["csv.gz", "tsv.zst", "parquet", "arrow", "graphml", "gexf", "mtx", "gexf.gz"]
+)
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.98])
+def test_a_truncated_file_is_refused(tmp_path, suffix, share):
+    ns.network(random_graph(0, n_rows=900), directed=True).write(path := tmp_path / f"net.{suffix}")
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    with pytest.raises(ns.InputError, match=f"net.{suffix}"):
+        ns.read(path, directed=True)
+
+
+def test_a_flipped_bit_in_our_parquet_is_noticed(tmp_path):
+    ns.network(random_graph(0, n_rows=900, real=True), directed=True).write(
+        path := tmp_path / "net.parquet"
+    )
+    content = bytearray(path.read_bytes())
+    content[pq.read_metadata(path).row_group(0).column(2).data_page_offset + 200] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(ns.InputError, match="checksum"):
+        ns.read(path)
 
 
 def test_destinations_that_cannot_be_written(tmp_path):

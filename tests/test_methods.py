@@ -172,6 +172,14 @@ def test_pvalues_that_underflow_still_rank(name):
     assert -math.inf < log_p[0] < log_p[1] < -745
 
 
+@pytest.mark.parametrize("heavy", [10**6, 10**9, 10**12, 10**15])
+def test_an_arc_that_holds_nearly_all_the_weight(heavy):
+    arcs = [("a", "b", heavy), ("a", "c", 1), ("d", "b", 1), ("d", "c", 2)]
+    expected = naive.binomial_log_sf(heavy, heavy + 4, (mp.mpf(heavy + 1) / (heavy + 4)) ** 2)
+    log_p = to_numpy(ns.marginal_likelihood(arcs, directed=True).log_pvalue)
+    assert_log_close(log_p[:1], [expected], 1e-12)
+
+
 def test_worked_examples():
     assert_log_close(ns.disparity(T).log_pvalue, log(T_PVALUES))
     fan_in = [("a", "x", 8), ("b", "x", 1), ("c", "x", 1)]

@@ -1,6 +1,8 @@
 """Frames, tables and arrays, in and out."""
 
 import copy
+import decimal
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -35,6 +37,10 @@ CONTAINERS = {
     "arrays": tuple(np.array(column) for column in zip(*T, strict=True)),
     "lists": tuple(map(list, zip(*T, strict=True))),
     "rows": T,
+    "grouped": FRAME.groupby(["source", "target"]).sum(),
+    "decimals": TABLE.set_column(2, "weight", TABLE["weight"].cast(pa.decimal128(38, 9))),
+    "long double": FRAME.astype({"weight": np.longdouble}),
+    "records": np.array(T, dtype=[("from", "U1"), ("to", "U1"), ("count", "i4")]),
 }
 
 
@@ -81,6 +87,62 @@ def test_a_node_is_the_same_in_columns_of_different_types():
     assert rows(ns.network(mixed)) == [(2**63 + 1, 2**63 - 1, 1)]
 
 
+def test_editing_a_frame_does_not_reach_its_network():
+    if int(pd.__version__.split(".")[0]) < 3:
+        pytest.skip("pandas copies on write from version 3")
+    frame = FRAME.copy()
+    net = ns.network(frame)
+    assert np.shares_memory(net.weight, frame.weight.to_numpy())
+    frame.loc[0, "weight"] = -1000
+    assert rows(net) == T
+
+
+def test_decimal_weights_are_rounded_correctly():
+    weights = pa.array(map(decimal.Decimal, ["15", "0.1"]), pa.decimal128(38, 9))
+    assert ns.network(([0, 1], [1, 2], weights)).weight.tolist() == [15, 0.1]
+
+
+def test_an_integer_label_wins_over_a_position():
+    frame = FRAME.set_axis([1, 2, 3], axis=1).assign(other=7)
+    assert rows(ns.network(frame, source=1, target=2, weight=3)) == T
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda i: (i, "x"),
+        lambda i: uuid.UUID(int=i),
+        lambda i: pd.Period(str(2000 + i), "Y"),
+        lambda i: pd.Interval(i, i + 1),
+        lambda i: pd.Timestamp(2000 + i, 1, 1),
+    ],
+)
+def test_ids_and_columns_of_other_kinds(label, tmp_path):
+    edges = [(label(ord(a)), label(ord(b)), w) for a, b, w in T]
+    frame = pd.DataFrame(edges, columns=FRAME.columns).assign(band=pd.cut(FRAME.weight, 2))
+    backbone = ns.disparity(pd.concat([frame, frame])).keep(top=1)
+    kept = backbone.to_pandas().iloc[0]
+    assert (kept.source, kept.target, kept.weight, kept.band) == (*edges[0][:2], 20, frame.band[0])
+    backbone.write(tmp_path / "out.csv")
+    assert ns.read(tmp_path / "out.csv").n_edges == 1
+
+
+def test_times_of_different_units_are_the_same_nodes():
+    days = np.array(["2026-01-01", "2026-01-02", "2026-01-03"], "datetime64[s]")
+    assert ns.network((days[:2], days[1:].astype("datetime64[ns]"))).n_nodes == 3
+
+
+def test_polars_in_and_out():
+    pl = pytest.importorskip("polars")
+    frame = pl.DataFrame(TABLE).with_columns(
+        pl.col("source").cast(pl.Categorical), tags=pl.concat_list("source", "target")
+    )
+    for data in (frame, pa.table(frame)):
+        kept = ns.disparity(data).keep(top=1).to_polars()
+        assert kept.select("source", "target", "weight", "tags").rows() == [(*T[0], ["a", "b"])]
+    assert rows(ns.network(tuple(frame[:, :3].get_columns()))) == T
+
+
 def test_arrow_keeps_the_direction():
     assert ns.network(ns.network(T, directed=True).to_arrow()).directed
 
@@ -97,6 +159,9 @@ def test_a_typed_time_is_not_the_weight():
         (([1, 2], [3]), "differ in length"),
         ([(1, 2, 3), (1, 2)], "row 1 .*2 items"),
         (((1, 2, 3), (4, 5, 6)), "rows or columns"),
+        (list(np.array([[1, 2, 10], [1, 3, 1], [2, 3, 4]])), "rows or columns"),
+        ((pa.array([5, None]).dictionary_encode("encode"), [1, 2]), "row 1 .*source is missing"),
+        (([[1], [2]], [[2], [3]]), "cannot be ids"),
         (([0.5], [1.0]), "row 0 .*source 0.5 is not an exact integer"),
         ((np.array([1.0, 2.0]), np.array([2.0, np.nan])), "row 1 .*target is missing"),
         ((np.array([1e17]), np.array([1.0])), "not an exact integer"),

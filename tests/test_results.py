@@ -96,6 +96,9 @@ def test_describe():
     assert "\n[1] N. Dianati" in text
     assert "\n[2] Y. Benjamini, Y. Hochberg" in text
     assert "Pólya urn filter (a=0.25, form=exact)" in ns.polya(T, a=0.25).describe()
+    twice = ns.lans(ns.disparity(T).keep(top=4)).keep(top=1).describe()
+    assert "of 5 nodes and 6 edges with the disparity filter [1]" in twice
+    assert "We then scored that backbone with the LANS filter (ties=strict) [2]" in twice
     assert "[" not in ns.threshold(T).keep(threshold=2).describe()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import netspine as ns
 from benchmarks import gpu
-from netspine.backend import choose_device, cpu
+from netspine.backend import choose_device, cpu, strings
 from netspine.backend.dialect import Kernel
 
 from .support import CONFIGURATIONS, random_graph
@@ -46,7 +46,7 @@ def test_no_kernel_is_left_out(launched):
     modules = [
         importlib.import_module(m.name) for m in pkgutil.walk_packages(ns.__path__, "netspine.")
     ]
-    modules.remove(cpu)  # its kernels are for the CPU alone
+    modules = [m for m in modules if m not in (cpu, strings)]  # theirs are for the CPU alone
     defined = {
         value for module in modules for value in vars(module).values() if isinstance(value, Kernel)
     }

@@ -18,7 +18,7 @@ from .support import assert_log_close, reference
 def _tails(start, stop, law, x, out):
     for i in range(first(start), stop, stride()):
         if law == 0:
-            out[i] = binomial_log_sf(x[i, 0], x[i, 1], x[i, 2])
+            out[i] = binomial_log_sf(x[i, 0], x[i, 1], x[i, 1], x[i, 2], 1.0)
         elif law == 1:
             out[i] = beta_binomial_log_sf(x[i, 0], x[i, 1], x[i, 2], x[i, 3])
         elif law == 2:

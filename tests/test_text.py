@@ -48,6 +48,19 @@ def read(tmp_path):
         "\n\n" + CLEAN + ",,\n  \n,,\n",
         "# one, two\n% three\n" + CLEAN,
         "# source,target,weight\n" + BODY,
+        "Trade flows,2020,USD\n" + CLEAN,
+        "#u,v,calls\n" + BODY,
+        "#,u,v,calls\n" + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        "Nr,customer,product,amount\n"
+        + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        "0,1,2\n" + BODY,
+        "source,target,weight\n" + BODY.replace("\n", ",\n"),
+        "left,right,trips_per_day\n" + BODY,
+        "country_dest,country_origin,weight\n" + "".join(f"{b},{a},{w}\n" for a, b, w in T),
+        "user1,user2,weight,from_date,to_date\n" + BODY.replace("\n", ",2026-01-01,2026-02-01\n"),
+        pytest.param(
+            "from,to,weight,shape\n" + BODY.replace("\n", f",{'x' * 200_000}\n"), id="long"
+        ),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Links between five things\n\n" + CLEAN,
         "Links, 2026,,\n,,\n" + CLEAN,
@@ -166,6 +179,18 @@ def test_decimal_commas_and_thousands(read, weights, options, expected):
         ("origin,airline,final,weight\na,x,b,1\n", "cannot tell which columns hold the nodes"),
         ("left,right\nx,y\ny,z\n", "cannot tell whether .* is a header"),
         ("from,to,Type\na,b,Directed\nb,c,Undirected\n", "mixes directed and undirected"),
+        ("country,partner,2020\n" + BODY, "cannot tell whether .* is a header"),
+        ("x,y,NA\n" + BODY, "cannot tell whether .* is a header"),
+        ("u,v,weight,source_db,target_type\na,b,1,x,y\n", "which columns hold the nodes"),
+        ("u,v,weight,origin_region,dest_region\na,b,1,x,y\n", "which columns hold the nodes"),
+        ("from,to,trips\na,b,10 kg\nb,c,2 kg\n", "line 2: the weight '10 kg'"),
+        ("from,to,trips\na,b,3\nb,c,-\nc,d,-\n", "line 3: the weight '-'"),
+        ("from,to\na,b\nfrom,to\nb,c\n", "line 3: the header is repeated"),
+        (
+            'from\tto\tweight\n"\tb\t10\nb\tc\t2\n"\tc\t5\nc\td\t1\n',
+            "line 2: a quote makes one field",
+        ),
+        ("Ann Lee\t5\nBo Wu\t4\n", "delimiter="),
         ("a\nb\n", "delimiter="),
         ("", "has no rows"),
     ],
@@ -173,6 +198,51 @@ def test_decimal_commas_and_thousands(read, weights, options, expected):
 def test_what_is_wrong_is_named(read, text, message):
     with pytest.raises(ns.InputError, match=f"edges.csv.*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (
+            "Firm A,Firm B\nx,y\nOrigin Energy,Target Corp\n",
+            {},
+            [("x", "y", 1), ("Origin Energy", "Target Corp", 1)],
+        ),
+        (
+            "word1,word2\nthe,cat\nfrom,to\nsat,on\n",
+            {},
+            [("the", "cat", 1), ("from", "to", 1), ("sat", "on", 1)],
+        ),
+        (
+            "a,b,10,\nb,c,3,\nsource,target,4,\n",
+            {},
+            [("a", "b", 10), ("b", "c", 3), ("source", "target", 4)],
+        ),
+        ("reporter,partner,2020\n1,2,5\n2,3,4\n", {}, [(1, 2, 5), (2, 3, 4)]),
+        ("from,to,2020,2021\na,b,5,6\n", {"weight": 2021}, [("a", "b", 6)]),
+        ("# source,target,weight\n" + BODY, {"header": True}, T),
+        ("# i j time\n1 2 20\n1 2 40\n", {}, [(1, 2, 2)]),
+        ("1 2\t5\n1 3\t4\n", {}, [(1, 2, 5), (1, 3, 4)]),
+        ("1 2 1,5\n1 3 2,5\n", {}, [(1, 2, 1.5), (1, 3, 2.5)]),
+        (
+            "Doe, J\tRoe, R\t2\nRoe, R\tPoe, E\t3\n",
+            {},
+            [("Doe, J", "Roe, R", 2), ("Roe, R", "Poe, E", 3)],
+        ),
+    ],
+)
+def test_rows_that_resemble_headers_and_headers_that_resemble_rows(read, text, options, expected):
+    assert rows(read(text, **options)) == expected
+
+
+def test_the_last_suffix_decides(read):
+    assert (
+        rows(read(CLEAN, "my.gml.csv"))
+        == rows(read(gzip.compress(CLEAN.encode()), "E.CSV.GZ"))
+        == T
+    )
+    with pytest.raises(ns.InputError, match="is compressed"):
+        read(gzip.compress(CLEAN.encode()))
 
 
 def test_choosing_columns(read):

@@ -27,7 +27,9 @@ def _on_gpu(value: object) -> bool:
 
 
 def device_of(array: Array) -> Device:
-    """The device that holds `array`. Anything but a CuPy array is on the CPU."""
+    """The device that holds an array or a column of cuDF. Anything else is on the CPU."""
+    if isinstance(getattr(array, "device", None), Device):
+        return array.device
     return open_gpu(array.device.id) if _on_gpu(array) else CPU
 
 

@@ -1,7 +1,10 @@
 """The CPU: NumPy arrays, and serial kernels over chunks on Python threads."""
 
-from collections.abc import Iterator
+import importlib
+import operator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,15 +40,27 @@ class Cpu(Device):
     def get(self, array: Array) -> Array:
         return array
 
+    def sparse(self) -> Any:
+        return importlib.import_module("scipy.sparse")
+
     def synchronize(self) -> None:
         pass
 
     def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
+        self.run_each(kernel, [(n, *arguments)], stage)
+
+    def run_each(
+        self, kernel: Kernel, jobs: Sequence[tuple[Any, ...]], stage: str | None = None
+    ) -> None:
+        """`run` for several ``(n, *arguments)`` at once, so that small ones share the threads."""
         from .cpu_compiler import compile_for
 
-        typed = normalise(arguments)
-        compiled = compile_for(kernel, typed)
-        parallel_map(lambda span: compiled(span.start, span.stop, *typed), spans(n, CHUNK), stage)
+        calls = []
+        for n, *arguments in jobs:
+            typed = normalise(arguments)
+            compiled = compile_for(kernel, typed)
+            calls += [partial(compiled, span.start, span.stop, *typed) for span in spans(n, CHUNK)]
+        parallel_map(operator.call, calls, stage)
 
     def tables(self, n: int, size: int, dtype: Any) -> Array:
         # Threads add to private copies, as many as fit in about two entries per item.

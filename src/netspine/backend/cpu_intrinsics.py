@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from . import dialect, tiles
+from . import dialect, strings, tiles
 from .dialect import Function
 
 _INT32 = ir.IntType(32)
@@ -96,6 +96,13 @@ def _load(_: Any, array: Any, index: Any) -> Any:
     return _on_element(array, 0, ir.IRBuilder.load)
 
 
+def _load_word(_: Any, data: Any, index: Any) -> Any:
+    def emit(builder: Any, pointer: Any) -> Any:
+        return builder.load(builder.bitcast(pointer, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), _on_element(data, 0, emit)[1]
+
+
 def _stack_table(_: Any, rows: Any, columns: Any) -> Any:
     if not all(isinstance(n, types.IntegerLiteral) for n in (rows, columns)):
         return None
@@ -131,6 +138,7 @@ FORMS: dict[Function, Any] = {
     dialect.atomic_or: intrinsic(_atomic("or")),
     dialect.atomic_min: intrinsic(_atomic("umin")),
     dialect.atomic_cas: intrinsic(_atomic_cas),
+    strings.load_word: intrinsic(_load_word),
     tiles.load: intrinsic(_load),
     tiles.stack_table: intrinsic(prefer_literal=True)(_stack_table),
 }

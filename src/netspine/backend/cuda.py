@@ -1,6 +1,7 @@
 """NVIDIA GPUs: CuPy arrays, and kernels as grid-stride loops."""
 
 import functools
+import importlib
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -98,6 +99,9 @@ class Gpu(Device):
 
     def get(self, array: Array) -> Array:
         return array.get()
+
+    def sparse(self) -> Any:
+        return importlib.import_module("cupyx.scipy.sparse")
 
     def synchronize(self) -> None:
         self.xp.cuda.Device(self.index).synchronize()

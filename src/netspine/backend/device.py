@@ -74,6 +74,10 @@ class Device(ABC):
         """One of this device's arrays, in NumPy."""
 
     @abstractmethod
+    def sparse(self) -> Any:
+        """The module of sparse matrices: ``scipy.sparse`` or ``cupyx.scipy.sparse``."""
+
+    @abstractmethod
     def synchronize(self) -> None:
         """Wait until the work that was started has finished."""
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from ..errors import InputError
 from .device import Device
-from .dialect import Array, atomic_add, atomic_cas, first, kernel, prefetch, scatter_or, stride
+from .dialect import Array, atomic_cas, first, index, kernel, prefetch, scatter_or, stride
 from .hashing import mix, slot_of
 
 MAX_CODES = 2**31 - 1
-AHEAD = 16
+MAX_SLOTS = 2**32 - 1
+AHEAD = 24
 #: A longer search means that the table is too full.
 MAX_PROBES = 128
 
@@ -43,8 +44,13 @@ def factorize(device: Device, columns: Sequence[Array]) -> tuple[Array, list[Arr
         code_of = xp.empty(int(ids[-1]) + 1, dtype=np.int32)
         code_of[ids] = xp.arange(len(ids), dtype=np.int32)
         for out in codes:
-            device.run(_recode, len(out), out, code_of)
+            recode(device, out, code_of)
     return ids.astype(dtype, copy=False), codes
+
+
+def recode(device: Device, codes: Array, new_code: Array) -> None:
+    """``codes[:] = new_code[codes]``, for int32 arrays, of which `codes` is read as unsigned."""
+    device.run(_recode, len(codes), codes, new_code)
 
 
 def _by_hashing(
@@ -53,30 +59,32 @@ def _by_hashing(
     xp = device.xp
     # Any word can be an id, so one that is known to occur marks the empty slots.
     empty = np.uint64(int(next(c for c in columns if len(c))[0]) % 2**64)
-    n_ids = sum(map(len, columns))
-    size = n_ids // 16 + 1024
-    while (table := _fill(device, columns, size, empty)) is None:
-        size *= 3
-    slots = xp.flatnonzero(table != empty)
-    if len(slots) >= MAX_CODES:
-        raise InputError(f"there are {len(slots) + 1:,} nodes; the limit is {MAX_CODES:,}")
+    size = min(sum(map(len, columns)) // 8 + 1024, MAX_SLOTS)
+    while (table := _fill(device, columns, codes, size, empty)) is None and size < MAX_SLOTS:
+        size = min(3 * size, MAX_SLOTS)
+    if table is None or len(slots := xp.flatnonzero(table != empty)) >= MAX_CODES:
+        raise InputError(f"there are too many nodes; the limit is {MAX_CODES:,}")
     # The spare last slot stands for the marker itself.
     slots = xp.concatenate([slots, xp.full(1, size, dtype=np.int64)])
     ids = table[slots].view(np.int64).astype(dtype)
+    del table
     order = xp.argsort(ids)
     code_of = xp.empty(size + 1, dtype=np.int32)
     code_of[slots[order]] = xp.arange(len(ids), dtype=np.int32)
-    for column, out in zip(columns, codes, strict=True):
-        device.run(_look_up, len(column), column, table, size, empty, code_of, out)
+    for out in codes:
+        recode(device, out, code_of)
     return ids[order]
 
 
-def _fill(device: Device, columns: Sequence[Array], size: int, empty: np.uint64) -> Array | None:
+def _fill(
+    device: Device, columns: Sequence[Array], slots: list[Array], size: int, empty: np.uint64
+) -> Array | None:
+    """A table of the ids, with each one's slot in `slots`; or None if it got too full."""
     table = device.xp.full(size + 1, empty, dtype=np.uint64)
-    overflow = device.xp.zeros(1, dtype=np.uint64)
-    for column in columns:
-        device.run(_insert, len(column), column, table, size, empty, overflow)
-    return None if int(overflow[0]) else table
+    overflow = device.xp.zeros(1, dtype=np.bool_)
+    for column, out in zip(columns, slots, strict=True):
+        device.run(_insert, len(column), column, table, size, empty, out, overflow)
+    return None if bool(overflow[0]) else table
 
 
 @kernel
@@ -100,39 +108,24 @@ def _recode(start: int, stop: int, codes: Array, new_code: Array) -> None:
 
 @kernel
 def _insert(
-    start: int, stop: int, ids: Array, table: Array, size: int, empty: np.uint64, overflow: Array
-) -> None:
+    start: int, stop: int, ids: Array, table: Array, size: int, empty: np.uint64,
+    slots: Array, overflow: Array,
+) -> None:  # fmt: skip
     if overflow[0]:
         return
     for i in range(first(start), stop, stride()):
-        prefetch(table, slot_of(mix(np.uint64(ids[min(i + AHEAD, stop - 1)])), size))
+        prefetch(table, slot_of(mix(np.uint64(ids[index(min(i + AHEAD, stop - 1))])), size))
         key = np.uint64(ids[i])
-        slot = slot_of(mix(key), size)
+        slot = size if key == empty else slot_of(mix(key), size)
         probes = 0
-        while key != empty:
-            held = table[slot]
-            if held == empty:
+        while table[index(slot)] != key:
+            if table[index(slot)] == empty:
                 held = atomic_cas(table, slot, empty, key)
-            if (held == key) | (held == empty):
-                break
+                if (held == key) | (held == empty):
+                    break
             slot = slot + 1 if slot + 1 < size else 0
             probes += 1
             if probes > MAX_PROBES:
-                atomic_add(overflow, 0, np.uint64(1))
+                overflow[0] = True
                 return
-
-
-@kernel
-def _look_up(
-    start: int, stop: int, ids: Array, table: Array, size: int, empty: np.uint64,
-    code_of: Array, codes: Array,
-) -> None:  # fmt: skip
-    for i in range(first(start), stop, stride()):
-        later = slot_of(mix(np.uint64(ids[min(i + AHEAD, stop - 1)])), size)
-        prefetch(table, later)
-        prefetch(code_of, later)
-        key = np.uint64(ids[i])
-        slot = size if key == empty else slot_of(mix(key), size)
-        while table[slot] != key:
-            slot = slot + 1 if slot + 1 < size else 0
-        codes[i] = code_of[slot]
+        slots[i] = np.int32(slot)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..io.writers import write_delimited
+from ..io.delimited_writer import write_delimited
 from ..progress import listen
 from ..results.backbone import Backbone
 from ..results.scores import Scores

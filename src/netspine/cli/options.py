@@ -15,14 +15,16 @@ File = Annotated[
     str,
     typer.Argument(
         metavar="FILE",
-        help="An edge list: text (- for standard input), or a Parquet file, folder or glob.",
+        help="An edge list, matrix or graph file; a Parquet folder or glob; - for standard input.",
     ),
 ]
 Method = Annotated[str, typer.Option("--method", "-m", help=f"One of {', '.join(methods())}.")]
 Output = Annotated[
     Path | None,
     typer.Option(
-        "--output", "-o", help="A .csv, .tsv or .parquet file; by default CSV is printed."
+        "--output",
+        "-o",
+        help="A .csv, .tsv, .parquet, .arrow, .graphml, .gexf or .mtx file; else CSV is printed.",
     ),
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no summary and no progress.")]
@@ -58,6 +60,7 @@ def _input_options() -> list[inspect.Parameter]:
         option("decimal", str, "The decimal mark, . or ,"),
         option("header", bool, "Whether the first row holds names.", "--header/--no-header"),
         option("encoding", str, "The text's encoding. Default: utf-8."),
+        option("sheet", str, "A spreadsheet's sheet, by name or by position from 0."),
         option("device", str, "auto (the default), cpu, cuda or cuda:N."),
     ]
 

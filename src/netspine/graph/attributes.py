@@ -1,20 +1,22 @@
 """The user's other edge columns, left where they are until a result is exported."""
 
+import contextlib
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array, Device, to_numpy
-from ..io.arrow import as_arrow, as_numpy, decoded, from_numpy
+from ..io.arrow import as_arrow, as_list, as_numpy, decoded, from_numpy, take
+from ..io.python_objects import Objects
 from ..io.table import Column
 
 
 @dataclass(frozen=True, eq=False)
 class Attributes:
-    """
+    """Columns of the input, and which of their rows the edges are.
+
     Attributes
     ----------
     columns
@@ -38,29 +40,34 @@ class Attributes:
         return replace(self, rows=device.compress(mask, device.put(self.rows))[0])
 
     def export(self) -> dict[str, Column]:
-        """One value for each edge, which is null where the edge's rows disagree."""
+        """One value for each edge, which is missing where the edge's rows disagree."""
         if self.rows is None:
             return dict(self.columns)
-        rows = to_numpy(self.rows)
-        return {name: self._take(as_arrow(column), rows) for name, column in self.columns.items()}
+        return {name: self._take(column) for name, column in self.columns.items()}
 
-    def _take(self, column: Any, rows: Array) -> Any:
-        if column.type == pa.string_view():
-            column = decoded(column)
-        indices = from_numpy(rows)
-        if self.merged is not None:
-            later, firsts = map(to_numpy, self.merged)
-            disputed = np.zeros(len(column), dtype=np.bool_)
-            disputed[firsts[~_agree(column, later, firsts)]] = True
-            indices = pc.if_else(
-                from_numpy(disputed[rows]), pa.nulls(len(rows), pa.int64()), indices
-            )
-        return column.take(indices)
+    def _take(self, column: Column) -> Column:
+        taken = take(column, self.rows)
+        if self.merged is None:
+            return taken
+        later, firsts = self.merged
+        agree = _agree(take(column, later), take(column, firsts))
+        if agree.all():
+            return taken
+        disputed = np.zeros(len(column), dtype=np.bool_)
+        disputed[to_numpy(firsts)[~agree]] = True
+        blank = disputed[to_numpy(self.rows)]
+        if isinstance(taken, Objects):
+            return Objects(np.where(blank, None, taken.values))
+        nulls = pa.nulls(len(blank), pa.int64())
+        return as_arrow(taken).take(
+            pc.if_else(from_numpy(blank), nulls, from_numpy(np.arange(len(blank))))
+        )
 
 
-def _agree(column: Any, rows: Array, other_rows: Array) -> Array:
-    a, b = (decoded(column.take(from_numpy(r))) for r in (rows, other_rows))
-    try:
-        return as_numpy(pc.and_kleene(pc.equal(a, b), pc.and_(a.is_valid(), b.is_valid())))
-    except pa.ArrowNotImplementedError:  # lists and structs
-        return np.array([x == y for x, y in zip(a.to_pylist(), b.to_pylist(), strict=True)], bool)
+def _agree(a: Column, b: Column) -> Array:
+    if not isinstance(a, Objects):
+        a, b = decoded(as_arrow(a)), decoded(as_arrow(b))
+        with contextlib.suppress(pa.ArrowNotImplementedError):  # lists and structs
+            return as_numpy(pc.and_kleene(pc.equal(a, b), pc.and_(a.is_valid(), b.is_valid())))
+    pairs = zip(as_list(a), as_list(b), strict=True)
+    return np.array([x is y or (x == y) is True or (x == y) is np.True_ for x, y in pairs], bool)

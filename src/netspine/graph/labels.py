@@ -1,6 +1,7 @@
-"""The user's node ids, kept aside while the work is done on integer codes."""
+"""The user's node ids and attributes, kept aside while the work is done on integer codes."""
 
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,62 +9,70 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..backend import Array, Device, is_array, to_numpy
+from ..backend import Array, Device, is_array
 from ..backend.factorize import factorize
-from ..io.arrow import as_arrow, as_numpy, first_true, from_numpy, is_blank, is_text
+from ..backend.rapids import GpuColumn
+from ..io.arrow import as_list, as_numpy, first_true, is_blank, is_text
 from ..io.columns import EdgeColumns
+from ..io.python_objects import Objects
 from ..io.table import Column
+from ..io.text_ids import encode_ids
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """The id of each code: ascending integers on the device, or an Arrow column in any order."""
+    """The id and the attributes of each code.
+
+    Ids in an array are on the network's device. Those, and ids that cuDF holds, are ascending.
+    """
 
     values: Column
+    attributes: dict[str, Column] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, code: int) -> Any:
-        return as_arrow(self.values[code : code + 1])[0].as_py()
-
-    def of(self, codes: Array) -> Column:
-        """The ids of `codes`. Integers stay on their device."""
-        if is_array(self.values):
-            return self.values[codes]
-        return self.values.take(from_numpy(to_numpy(codes)))
+        return as_list(self.values[code : code + 1])[0]
 
     def ranks(self, device: Device, codes: Array) -> Array:
         """Integers that sort as the ids of `codes` do."""
-        return codes if is_array(self.values) else device.put(self._ranks)[codes]
+        if is_array(self.values) or isinstance(self.values, GpuColumn):
+            return codes
+        return device.put(self._ranks)[codes]
 
     def on(self, device: Device) -> "Labels":
         """These labels, for a network on `device`."""
-        return Labels(device.put(self.values)) if is_array(self.values) else self
+        return replace(self, values=device.put(self.values)) if is_array(self.values) else self
 
     @cached_property
     def _ranks(self) -> Array:
-        return as_numpy(pc.rank(self.values)).astype(np.int64)
+        if not isinstance(self.values, Objects):
+            return as_numpy(pc.rank(self.values)).astype(np.int64)
+        # Objects need not be comparable, so their text settles whatever their own order leaves.
+        ids = self.values.values
+        order = sorted(range(len(ids)), key=lambda i: (type(ids[i]).__name__, repr(ids[i])))
+        with contextlib.suppress(TypeError):
+            order = sorted(order, key=ids.__getitem__)
+        return np.argsort(order)
 
 
 def encode(device: Device, columns: EdgeColumns) -> tuple[Labels, Array, Array]:
     """The labels, and the int32 codes of every row's source and target on `device`."""
-    if is_array(columns.source):
-        ids, codes = factorize(device, [device.put(columns.source), device.put(columns.target)])
+    source, target = columns.source, columns.target
+    if columns.nodes is not None:
+        labels = Labels(columns.nodes.labels, columns.nodes.attributes).on(device)
+        # Kernels trust the codes, so they get a copy that the user cannot change.
+        return labels, device.put(source).astype(np.int32), device.put(target).astype(np.int32)
+    if is_array(source):
+        ids, codes = factorize(device, [device.put(source), device.put(target)])
         return Labels(ids), codes[0], codes[1]
-    n, kind = len(columns.source), columns.source.type
-    if n == 0:
-        none = device.xp.empty(0, dtype=np.int32)
-        return Labels(columns.source), none, none
-    encoded = pa.chunked_array(
-        columns.source.chunks + columns.target.chunks, kind
-    ).dictionary_encode()
-    values = pa.chunked_array([encoded.chunks[-1].dictionary])
-    both = as_numpy(pa.chunked_array([chunk.indices for chunk in encoded.chunks]))
+    ids, both = encode_ids(pa.chunked_array(source.chunks + target.chunks, source.type))
+    n = len(source)
     if (
-        is_text(kind)
-        and (blank := first_true(is_blank(pc.utf8_trim_whitespace(values)))) is not None
+        is_text(ids.type)
+        and (blank := first_true(is_blank(pc.utf8_trim_whitespace(ids)))) is not None
     ):
         row, side = np.argwhere((both == blank).reshape(2, n).T)[0]
         raise columns.origin.error(int(row), f"the {('source', 'target')[side]} is blank")
-    return Labels(values), device.put(both[:n]), device.put(both[n:])
+    return Labels(ids), device.put(both[:n]), device.put(both[n:])

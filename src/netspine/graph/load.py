@@ -3,25 +3,30 @@
 import os
 from typing import Any
 
+import numpy as np
+
 from ..backend import choose_device, device_of
+from ..backend.cpu import CPU
 from ..errors import InputError, require_choice
 from ..io.columns import edge_columns
 from ..io.files import read_table
 from ..io.objects import from_object
-from ..io.roles import ColumnKey, assign_roles
+from ..io.roles import ColumnKey
+from ..io.table import ReadOptions
 from .build import build
 from .merge import DUPLICATES
 from .network import Network
 
 
 def read(path: str | os.PathLike[str], **options: Any) -> Network:
-    """Read an edge list from a file.
+    """Read a network from a file.
 
     Parameters
     ----------
     path : str or path
-        Delimited text, perhaps compressed (``"-"`` is standard input), or a Parquet file, folder
-        or glob.
+        Delimited text or a spreadsheet with an edge list or a labelled matrix; Parquet (a file, a
+        folder or a glob) or Arrow; GraphML, GEXF, GML, Pajek or MatrixMarket. Text may be
+        compressed, and ``"-"`` is standard input.
     **options
         Those of `network`.
     """
@@ -44,18 +49,20 @@ def network(
     decimal: str | None = None,
     header: bool | None = None,
     encoding: str = "utf-8",
+    sheet: str | int | None = None,
 ) -> Network:
     """Make a network from rows of source, target and weight.
 
-    Self-loops and zero weights are left out and repeated rows are merged; ``report`` says how
+    Self-loops and zero weights are left out, and then repeated rows are merged; ``report`` says how
     many. `data` is never changed. The network may share its weights and other columns with
-    `data`, so do not change those in place afterwards.
+    `data`, so do not change an array in place afterwards. (pandas 3 copies before it does.)
 
     Parameters
     ----------
     data
-        A pandas or Arrow table, a dict of columns, a tuple ``(source, target[, weight])`` of
-        NumPy or CuPy arrays, a list of such rows, a path, or a `Network`.
+        A table of pandas, Polars, Arrow or cuDF; a dict of columns, a tuple of arrays
+        ``(source, target[, weight])`` or a list of such rows; a dense or sparse adjacency matrix;
+        a graph of NetworkX, igraph or cuGraph; a path; or a `Network`.
     directed : bool, optional
         By default what `data` declares, or else undirected. If that would merge rows that run both
         ways, and they are not exact mirrors, it is an error not to choose.
@@ -71,6 +78,8 @@ def network(
     delimiter, decimal, header, encoding : optional
         For text: the character between fields (a space stands for any run of them), the decimal
         mark, whether the first row holds names, and the encoding. The first three are detected.
+    sheet : str or int, optional
+        A spreadsheet's sheet, by name or position.
 
     Raises
     ------
@@ -82,37 +91,41 @@ def network(
     >>> network([("a", "b", 10), ("b", "c", 3), ("a", "b", 1), ("c", "c", 5)], device="cpu")
     Undirected network on cpu: 3 nodes, 2 edges, total weight 14.
     """
+    directed, header = (bool(x) if isinstance(x, np.bool_) else x for x in (directed, header))
     require_choice("directed", directed, (None, True, False))
     require_choice("duplicates", duplicates, DUPLICATES)
     require_choice("negative", negative, ("error", "keep"))
     require_choice("decimal", decimal, (None, ".", ","))
+    require_choice("header", header, (None, True, False))
+    if delimiter is not None and (len(str(delimiter).encode()) != 1 or delimiter in list('"\r\n')):
+        raise InputError(f"delimiter must be one ASCII character; got {delimiter!r}")
+    options = ReadOptions(
+        directed, source, target, weight, decimal, delimiter, header, encoding, sheet, device
+    )
     if isinstance(data, Network):
-        if directed not in (None, data.directed) or (source, target, weight, duplicates) != (
-            None,
-            None,
-            None,
-            "sum",
-        ):
-            raise InputError("the network is already built; to change it, pass its to_pandas()")
-        chosen = (
-            choose_device(device, home=data._device)
-            if device not in (None, "auto")
-            else data._device
-        )
-        with chosen.active():
-            return data if chosen is data._device else data._moved(chosen)
+        return _as_it_is(data, options, duplicates)
 
     choose_device(device)  # a device that cannot be had is refused before a long read
-    if isinstance(data, str | os.PathLike):
-        table = read_table(data, delimiter=delimiter, header=header, encoding=encoding)
-    else:
-        table = from_object(data)
-    home = device_of(next(iter(table.columns.values()), None))
+    table = (
+        read_table(data, options)
+        if isinstance(data, str | os.PathLike)
+        else from_object(data, options)
+    )
+    home = next((d for d in map(device_of, table.columns.values()) if d is not CPU), CPU)
     with home.active():
-        columns = edge_columns(
-            table, assign_roles(table, source, target, weight), decimal, directed
-        )
+        columns = edge_columns(table, options)
     del table
-    chosen = choose_device(device, home=device_of(columns.source), rows=len(columns.source))
+    chosen = choose_device(device, home=home, rows=len(columns.source))
     with chosen.active():
         return build(chosen, columns, directed=directed, duplicates=duplicates, negative=negative)
+
+
+def _as_it_is(net: Network, options: ReadOptions, duplicates: str) -> Network:
+    rebuilds = options.chose_ends or options.weight is not None or duplicates != "sum"
+    if rebuilds or options.directed not in (None, net.directed):
+        raise InputError("the network is already built; to change it, pass its to_pandas()")
+    if options.device in (None, "auto"):
+        return net
+    chosen = choose_device(options.device, home=net._device)
+    with chosen.active():
+        return net if chosen is net._device else net._moved(chosen)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..backend import Array, Device
 from ..backend.device import Edges
-from ..io.arrow import as_arrow
+from ..io.frames import to_array
 from ..io.table import Column
 from .attributes import Attributes
 from .export import EdgeTable
@@ -42,6 +42,7 @@ class Network(EdgeTable):
     ) -> None:
         self.source, self.target, self.weight = source, target, weight
         self.directed, self.report = directed, report
+        self._ends, self._weight = (source, target), weight
         self._device, self._labels, self._attributes, self._facts = (
             device,
             labels,
@@ -67,8 +68,7 @@ class Network(EdgeTable):
     @property
     def nodes(self) -> Any:
         """The user's id of each node, in a NumPy array."""
-        with self._device.active():
-            return as_arrow(self._labels.values).to_numpy()
+        return to_array(self._labels.values)
 
     def summary(self) -> str:
         total = f"{self.total_weight:,}" if self._facts.count_total else f"{self.total_weight:,.6g}"
@@ -84,16 +84,13 @@ class Network(EdgeTable):
         return Edges(self._device, self.source, self.target, self.weight, offset)
 
     def _columns(self, scores: dict[str, Array] | None = None) -> dict[str, Column]:
-        columns = {
-            "source": self._labels.of(self.source),
-            "target": self._labels.of(self.target),
-            "weight": self.weight,
-            **(scores or {}),
-        }
+        columns = {"weight": self.weight, **(scores or {})}
         carried = self._attributes.export()
         for name, column in carried.items():
             renamed = name
-            while renamed in columns or (renamed != name and renamed in carried):
+            while renamed in (*columns, "source", "target") or (
+                renamed != name and renamed in carried
+            ):
                 renamed += "_input"
             columns[renamed] = column
         return columns

@@ -60,7 +60,7 @@ class Report:
         if self.zero_weights:
             lines.append(f"Left out {counted(self.zero_weights, 'row')} of weight 0.")
         if self.mirrored:
-            lines.append("Every row has a mirror of the same weight, so each counts once.")
+            lines.append("Every row has a mirror of the same weight, so only the first counts.")
         if self.merged:
             how = _MERGED_BY[self.duplicates]
             lines.append(f"Merged {counted(self.merged, 'repeated row')} by {how}.")

@@ -31,6 +31,11 @@ class Summary:
         return float(self._network.total_weight)
 
     @property
+    def matrix_sum(self) -> float:
+        """The sum of the adjacency matrix, in which an undirected edge stands twice."""
+        return self.total_weight * (1 if self.directed else 2)
+
+    @property
     def n_ends(self) -> int:
         return self._network.n_nodes * (2 if self.directed else 1)
 

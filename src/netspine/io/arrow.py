@@ -1,4 +1,4 @@
-"""Conversions between Arrow and NumPy that copy little and never import pandas.
+"""Conversions between kinds of column, which copy little and never import pandas.
 
 PyArrow's own constructors import pandas to see whether their argument is a Series, which takes
 longer than a whole run on a small file.
@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..backend import Array, is_array, to_numpy
-from ..backend.threads import parallel_map
+from ..backend import Array, device_of, is_array, to_numpy
+from ..backend.threads import parallel_map, spans
+from .python_objects import Objects
 from .table import Column
 
 
@@ -27,7 +28,53 @@ def from_numpy(values: Array) -> Any:
 
 def as_arrow(column: Column) -> Any:
     """Any column, as an Arrow chunked array on the host."""
-    return pa.chunked_array([from_numpy(to_numpy(column))]) if is_array(column) else column
+    if is_array(column):
+        column = from_numpy(to_numpy(column))
+    elif hasattr(column, "to_arrow"):
+        column = column.to_arrow()
+    return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+
+
+def as_list(column: Column) -> list[Any]:
+    """Any column, as Python objects, with None for what is missing."""
+    if isinstance(column, Objects):
+        return column.values.tolist()
+    return to_numpy(column).tolist() if is_array(column) else as_arrow(column).to_pylist()
+
+
+def take(column: Column, rows: Array) -> Column:
+    """The values at `rows`, which may be on any device. They stay where the column lives."""
+    if is_array(column):
+        device = device_of(column)
+        with device.active():
+            return column[device.put(rows)]
+    if not isinstance(column, pa.ChunkedArray):
+        return column.take(rows)
+    if not pa.types.is_dictionary(column.type):
+        column = decoded(column)
+    if "_view" in str(column.type) and pa.types.is_nested(
+        column.type
+    ):  # Arrow cannot take from these
+        return Objects.of(column.to_pylist()).take(rows)
+    rows = to_numpy(rows)
+    if column.num_chunks > 1 and (rows[1:] >= rows[:-1]).all():  # spares Arrow joining the chunks
+        starts = np.cumsum([0, *map(len, column.chunks)])
+        cuts = np.searchsorted(rows, starts)
+        parts = range(column.num_chunks)
+        return pa.chunked_array(
+            parallel_map(
+                lambda i: column.chunk(i).take(from_numpy(rows[cuts[i] : cuts[i + 1]] - starts[i])),
+                parts,
+            )
+        )
+    if column.type == pa.string() and column.nbytes >= 2**31:
+        column = column.cast(pa.large_string())
+    # In pieces, since the text of all rows may be too long for one array.
+    whole = column.combine_chunks()
+    pieces = parallel_map(
+        lambda span: whole.take(from_numpy(rows[span])), spans(len(rows), 1 << 17)
+    )
+    return pa.chunked_array(pieces, column.type)
 
 
 def as_numpy(column: Any) -> Array:
@@ -70,7 +117,12 @@ def is_blank(text: Any) -> Any:
 
 
 def decoded(column: Any) -> Any:
-    """An Arrow column with categories and string views replaced by plain values."""
+    """An Arrow column with categories, runs and views replaced by plain values."""
     if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+        values = decoded(pa.chunked_array([], column.type.value_type)).type
+        chunks = [chunk.dictionary.cast(values).take(chunk.indices) for chunk in column.chunks]
+        return pa.chunked_array(chunks, values)
+    if pa.types.is_run_end_encoded(column.type):
+        return pc.run_end_decode(column)
+    views = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+    return column.cast(views[str(column.type)]) if str(column.type) in views else column

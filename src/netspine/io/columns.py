@@ -1,5 +1,6 @@
 """A table with its roles assigned and its values given types: the input of a network."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array, device_of, is_array
+from ..backend.rapids import GpuColumn, factorize_columns, first_blank
 from ..errors import InputError
-from .arrow import as_arrow, as_numpy, decoded, first_true, is_number, is_text
+from .arrow import as_arrow, as_list, as_numpy, decoded, first_true, is_number, is_text
 from .numbers import parse_attribute, parse_weights, plain_integers
-from .roles import Roles
-from .table import Column, Origin, Table
+from .python_objects import Objects, is_exotic
+from .roles import Roles, assign_roles
+from .table import Column, Nodes, Origin, ReadOptions, Table
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class EdgeColumns:
     Attributes
     ----------
     source, target
-        Both integer arrays of one dtype, or both Arrow columns of one type, without nulls.
+        Both integer arrays of one dtype, or both Arrow columns of one type, without nulls. With
+        `nodes`, they are arrays of positions there.
     weight
         An int64 or float64 array, or None if each row counts 1.
     directed
@@ -33,27 +37,61 @@ class EdgeColumns:
     target: Column
     weight: Array | None
     attributes: dict[str, Column]
+    nodes: Nodes | None
     directed: bool | None
     roles: Roles
     origin: Origin
     notes: tuple[str, ...]
 
 
-def edge_columns(
-    table: Table, roles: Roles, decimal: str | None, directed: bool | None
-) -> EdgeColumns:
-    """Convert the columns of `table`. `directed` is the caller's choice, if there is one."""
-    source, target = _ids(table, roles)
-    weight = None if roles.weight is None else _weights(table, roles.weight, decimal)
+def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
+    """Find the roles of the columns of `table`, and convert them."""
+    roles = assign_roles(table, options)
     attributes = {name: column for name, column in table.columns.items() if name not in roles}
-    declared = table.directed
-    if directed is None and declared is None:
+    declared, nodes, notes = table.directed, table.nodes, list(table.notes)
+    if options.directed is None and declared is None:
         declared = _type_column(attributes, table.origin)
     if table.from_text:
         attributes = {name: parse_attribute(text) for name, text in attributes.items()}
+    ends = [table.columns[roles.source], table.columns[roles.target]]
+    if nodes is not None:
+        source, target = ends
+    elif any(isinstance(end, GpuColumn) for end in ends):
+        nodes, (source, target) = _ids_on_gpu(ends, table.origin)
+    elif any(
+        isinstance(end, Objects) or (isinstance(end, pa.ChunkedArray) and is_exotic(end.type))
+        for end in ends
+    ):
+        nodes, (source, target) = _ids_as_objects(ends, table.origin)
+    else:
+        source, target = _ids(table, roles)
+    weight = None
+    if roles.weight is not None:
+        column = table.columns[roles.weight]
+        if table.nodes is not None and not is_array(column):
+            column = as_arrow(column)
+            if column.null_count:  # as in NetworkX, GEXF and Pajek
+                notes.append(f"Edges without a weight count 1; there are {column.null_count:,}.")
+                column = (
+                    column.fill_null("1" if is_text(column.type) else 1)
+                    if column.null_count < len(column)
+                    else np.ones(len(column), np.int64)
+                )
+        weight = _weights(column, table, roles.weight, options.decimal)
     return EdgeColumns(
-        source, target, weight, attributes, declared, roles, table.origin, table.notes
+        source, target, weight, attributes, nodes, declared, roles, table.origin, tuple(notes)
     )
+
+
+def _ids_on_gpu(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Array]]:
+    for role, column in zip(("source", "target"), ends, strict=True):
+        if isinstance(column, GpuColumn):
+            if (row := column.first_null()) is not None:
+                raise origin.error(row, f"the {role} is missing")
+            if is_text(as_arrow(column[:0]).type) and (row := first_blank(column)) is not None:
+                raise origin.error(row, f"the {role} is blank")
+    labels, codes = factorize_columns(ends)
+    return Nodes(labels), codes
 
 
 def _ids(table: Table, roles: Roles) -> tuple[Column, Column]:
@@ -70,20 +108,45 @@ def _ids(table: Table, roles: Roles) -> tuple[Column, Column]:
         if dtype.kind != "f":
             return pair[0].astype(dtype, copy=False), pair[1].astype(dtype, copy=False)
     source, target = map(as_arrow, pair)
-    if source.type == target.type:
-        return source, target
+    if table.from_text and table.named and roles.weight is None:
+        _refuse_second_header(source, target, roles, table.origin)
     # Frames infer a type for each column, so the same node can be 7 in one and "7" in the other.
-    return source.cast(pa.large_string()), target.cast(pa.large_string())
+    kind = pa.large_string()
+    if not any(map(is_array, pair)):
+        with contextlib.suppress(pa.ArrowException):
+            schemas = [pa.schema({"id": column.type}) for column in (source, target)]
+            kind = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
+    return source.cast(kind), target.cast(kind)
+
+
+def _refuse_second_header(source: Any, target: Any, roles: Roles, origin: Origin) -> None:
+    """Without weights to stumble over, the header of a second file would pass for an edge."""
+    named = pc.and_(pc.starts_with(source, roles.source), pc.starts_with(target, roles.target))
+    for row in pc.indices_nonzero(named).to_pylist() if pc.any(named).as_py() else ():
+        if (source[row].as_py(), target[row].as_py()) == roles[:2]:
+            raise origin.error(row, "the header is repeated")
+
+
+def _ids_as_objects(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Array]]:
+    """For ids that Arrow cannot hash, such as tuples, periods and UUIDs."""
+    import pandas as pd
+
+    try:
+        codes, labels = pd.factorize(Objects.of([*as_list(ends[0]), *as_list(ends[1])]).values)
+    except TypeError as error:
+        raise InputError(f"{origin.name}: the source and target cannot be ids ({error})") from error
+    if (codes < 0).any():
+        row, side = np.argwhere(codes.reshape(2, -1).T < 0)[0]
+        raise origin.error(int(row), f"the {('source', 'target')[side]} is missing")
+    return Nodes(Objects(labels)), list(codes.reshape(2, -1))
 
 
 def _id_column(table: Table, name: str, role: str) -> Column:
     column = table.columns[name]
     if not is_array(column):
+        column = decoded(as_arrow(column))
         if column.null_count:
             raise table.origin.error(first_true(column.is_null()) or 0, f"the {role} is missing")
-        if pa.types.is_nested(column.type):
-            raise InputError(f"{table.origin.name}: column {name!r} holds {column.type}, not ids")
-        column = decoded(column)
         if pa.types.is_null(column.type):  # an empty column without a type
             return np.empty(0, np.int64)
         if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
@@ -103,10 +166,9 @@ def _id_column(table: Table, name: str, role: str) -> Column:
         return column.astype(np.int64)
 
 
-def _weights(table: Table, name: str, decimal: str | None) -> Array:
-    column = table.columns[name]
+def _weights(column: Column, table: Table, name: str, decimal: str | None) -> Array:
     if not is_array(column):
-        column = as_numpy(_numeric(decoded(column), table, name, decimal))
+        column = as_numpy(_numeric(decoded(as_arrow(column)), table, name, decimal))
     device = device_of(column)
     with device.active():
         fits = column.dtype != np.uint64 or not len(column) or int(column.max()) < 2**63
@@ -122,7 +184,9 @@ def _numeric(column: Any, table: Table, name: str, decimal: str | None) -> Any:
         text = column if table.from_text else pc.utf8_trim_whitespace(column)
         return parse_weights(text, table.origin, decimal, table.delimiter)
     if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
-        return column.cast(pa.float64())
+        return column.cast(pa.string()).cast(
+            pa.float64()
+        )  # the direct cast makes 15.000000000000002
     if not (is_number(column.type) or pa.types.is_boolean(column.type)):
         raise InputError(f"{table.origin.name}: column {name!r} holds {column.type}, not weights")
     return column
@@ -131,8 +195,17 @@ def _numeric(column: Any, table: Table, name: str, decimal: str | None) -> Any:
 def _type_column(attributes: dict[str, Column], origin: Origin) -> bool | None:
     """The direction that Gephi's ``Type`` column declares."""
     for name, column in attributes.items():
-        if name.casefold() == "type" and not is_array(column) and is_text(decoded(column[:0]).type):
-            values = {str(value).casefold() for value in decoded(column).unique().to_pylist()}
+        if (
+            name.casefold() == "type"
+            and not is_array(column)
+            and is_text(decoded(as_arrow(column[:1])).type)
+        ):
+            if str(as_list(column[:1])[0] if len(column) else "").casefold() not in (
+                "directed",
+                "undirected",
+            ):
+                continue
+            values = {str(v).casefold() for v in decoded(as_arrow(column)).unique().to_pylist()}
             if values == {"directed", "undirected"}:
                 raise InputError(
                     f"{origin.name}: column {name!r} mixes directed and undirected edges. Choose "

@@ -3,57 +3,114 @@
 import functools
 import glob
 import os
+import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
 
-from ..errors import InputError, require_choice
+from ..errors import InputError
 from ..progress import announce
-from .delimited import TextFile, read_delimited
+from .delimited import read_delimited
+from .gexf import read_gexf
+from .gml_pajek import read_gml, read_pajek
+from .graphml import read_graphml
+from .matrix_market import read_matrix_market
 from .objects import from_arrow
-from .parquet import read_parquet
-from .table import Table
+from .parquet import partition_keys, read_arrow, read_parquet
+from .rapids import read_parquet_on_gpu, read_text_on_gpu
+from .spreadsheet import read_spreadsheet
+from .table import Origin, ReadOptions, Table
+from .text_file import TextFile
 
-PARQUET_SUFFIXES = (".parquet", ".pq")
-_OTHER_FORMATS = {".gml", ".graphml", ".gexf", ".net", ".mtx", ".xlsx", ".xls", ".ods", ".json",
-                  ".feather", ".arrow", ".zip"}  # fmt: skip
+Reader = Callable[[bytes, Origin, ReadOptions], Table]
+COMPRESSIONS = {".gz": "gzip", ".zst": "zstd", ".bz2": "bz2"}
 
 
-def read_table(
-    path: str | os.PathLike[str], *, delimiter: str | None, header: bool | None, encoding: str
-) -> Table:
-    """Read delimited text (``"-"`` is standard input), or a Parquet file, folder or glob."""
-    require_choice("header", header, (None, True, False))
-    if delimiter is not None and (
-        len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii()
-    ):
-        raise InputError(f"delimiter must be one ASCII character; got {delimiter!r}")
+def _decoding(read: Callable[[str, Origin, ReadOptions], Table]) -> Reader:
+    def reader(content: bytes, origin: Origin, options: ReadOptions) -> Table:
+        file = TextFile.of(content, origin, options.encoding)
+        with file.reading():
+            text = "".join(line.rstrip("\r\n") + "\n" for line in file.lines())
+        return read(text, origin, options)
+
+    return reader
+
+
+def _read_arrow(content: bytes, origin: Origin, options: ReadOptions) -> Table:
+    return from_arrow(read_arrow(content, origin), origin)
+
+
+#: Each format's suffixes, and how its content starts if it has another.
+_FORMATS: list[tuple[Reader, tuple[str, ...], bytes]] = [
+    (read_graphml, (".graphml",), rb"(?s)\s*<.*<graphml\b|\s*<graphml\b"),
+    (read_gexf, (".gexf",), rb"(?s)\s*<.*<gexf\b|\s*<gexf\b"),
+    (read_matrix_market, (".mtx",), rb"(?i)%%MatrixMarket"),
+    (_decoding(read_pajek), (".paj",), rb"(?i)(\s*%[^\r\n]*[\r\n])*\s*\*(network|vertices)\b"),
+    (_decoding(read_gml), (".gml",), rb"(\s*(Creator|Version)\s[^\r\n]*[\r\n])*\s*graph\s*\["),
+    (read_spreadsheet, (".xlsx", ".xlsm", ".xls", ".ods"), rb"PK\x03\x04"),
+    (_read_arrow, (".arrow", ".arrows", ".feather", ".ipc"), rb"ARROW1\0\0"),
+]
+
+
+def plain_suffix(file: Path) -> str:
+    """A file's suffix in lower case, looking through that of any compression."""
+    return (Path(file.stem) if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
+
+
+def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
+    """Read a file of any format (``"-"`` is standard input), or a folder or glob of Parquet."""
     name = os.fspath(path)
     announce("Reading")
-    if name == "-":
-        text = _buffered("standard input", sys.stdin.buffer.read(), encoding)
-        return read_delimited(text, delimiter, header)
     try:
+        if name == "-":
+            return _read(
+                TextFile.of(
+                    sys.stdin.buffer.read(),
+                    Origin("standard input", (Path("/dev/stdin"),)),
+                    options.encoding,
+                ),
+                "",
+                options,
+            )
         files = _expand(name)
         file = files[0]
         if not file.is_file():  # a pipe, which can be read only once
-            text = _buffered(name, file.read_bytes(), encoding)
-        elif len(files) > 1 or file.suffix.lower() in PARQUET_SUFFIXES or _is_parquet(file):
-            return from_arrow(*read_parquet(name, files))
-        elif _OTHER_FORMATS.intersection(suffix.lower() for suffix in file.suffixes[-2:]):
-            raise InputError(
-                f"{name}: netspine reads delimited text and Parquet; convert it to one"
+            return _read(
+                TextFile.of(file.read_bytes(), Origin(name), options.encoding),
+                plain_suffix(file),
+                options,
             )
-        else:
-            text = TextFile(name, functools.partial(pa.input_stream, file), encoding, (file,))
+        if len(files) > 1 or file.suffix.lower() in (".parquet", ".pq") or _is_parquet(file):
+            on_gpu = (
+                None if partition_keys(name, file) else read_parquet_on_gpu(name, files, options)
+            )
+            return on_gpu or from_arrow(*read_parquet(name, files))
+        stream = functools.partial(pa.input_stream, file, COMPRESSIONS.get(file.suffix.lower()))
+        return _read(
+            TextFile(Origin(name, (file,)), stream, options.encoding), plain_suffix(file), options
+        )
     except OSError as error:
-        raise InputError(f"{name} cannot be read: {error.strerror}") from error
-    return read_delimited(text, delimiter, header)
+        raise InputError(f"{name} cannot be read: {error.strerror or error}") from error
 
 
-def _buffered(name: str, data: bytes, encoding: str) -> TextFile:
-    return TextFile(name, functools.partial(pa.BufferReader, data), encoding)
+def _read(file: TextFile, suffix: str, options: ReadOptions) -> Table:
+    with file.open() as stream:
+        head = stream.read(1 << 16).removeprefix(b"\xef\xbb\xbf")
+    if head.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")):
+        raise InputError(
+            f"{file.origin.name} is compressed; unpack it, or end its name with .gz or .zst"
+        )
+    by_suffix = [reader for reader, suffixes, _ in _FORMATS if suffix in suffixes]
+    by_content = [reader for reader, _, start in _FORMATS if re.match(start, head)]
+    if suffix == ".net" and b"\0" in head:  # Pajek in UTF-16, since .net also names edge lists
+        by_suffix = [_decoding(read_pajek)]
+    if readers := by_content or by_suffix:
+        with file.open() as stream:
+            return readers[0](stream.read(), file.origin, options)
+    on_gpu = read_text_on_gpu(file, options) if file.origin.files else None
+    return on_gpu or read_delimited(file, options.delimiter, options)
 
 
 def _is_parquet(file: Path) -> bool:
@@ -62,7 +119,7 @@ def _is_parquet(file: Path) -> bool:
 
 
 def _expand(name: str) -> list[Path]:
-    path = Path(name).expanduser()
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on ~name)
     if path.is_dir():
         # Writers keep their own records under names that start with a dot or an underscore.
         found = [

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .names import names_both_ends
-from .numbers import looks_numeric
+from .names import end_pairs, is_time, is_weight
+from .numbers import looks_numeric, mostly_numeric
 
 DELIMITERS = "\t;,| "
 #: Lines of data that the layout is judged by.
@@ -17,7 +17,8 @@ SAMPLE = 60
 
 @dataclass(frozen=True)
 class Layout:
-    """
+    """Where a table starts, and how its rows split.
+
     Attributes
     ----------
     delimiter
@@ -27,9 +28,9 @@ class Layout:
     width
         The number of fields in a row.
     titles
-        The line numbers of those skipped lines that are neither blank nor comments.
-    commented_header
-        Column names that the last comment gives.
+        The fields of those skipped lines that are neither blank nor comments, by line number.
+    names_above
+        Column names that one of the skipped lines gives, such as the last comment.
     directed
         What a KONECT comment declares.
     padded
@@ -39,8 +40,8 @@ class Layout:
     delimiter: str
     skip: int
     width: int
-    titles: tuple[int, ...]
-    commented_header: list[str] | None
+    titles: dict[int, list[str]]
+    names_above: list[str] | None
     directed: bool | None
     padded: bool
 
@@ -53,7 +54,9 @@ def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iter
         yield [field.strip() for field in row]
 
 
-def find_layout(lines: Iterator[str], name: str, delimiter: str | None) -> Layout:
+def find_layout(
+    lines: Iterator[str], name: str, delimiter: str | None, header: bool | None = None
+) -> Layout:
     """Read as many of `lines` as it takes to know the layout."""
     comments: list[str] = []
     sample: dict[int, str] = {}
@@ -72,50 +75,85 @@ def find_layout(lines: Iterator[str], name: str, delimiter: str | None) -> Layou
         raise InputError(f"{name} has no rows")
     delimiter = delimiter or _sniff(list(sample.values()), name)
     rows = {number: next(split([line], delimiter)) for number, line in sample.items()}
-    skip = _first_row(rows)
-    width = len(rows[skip])
+    skip = _first_row(rows, header)
+    below = [row for number, row in rows.items() if number > skip]
+    names_above = None
+    if (
+        below
+        and header is not False
+        and all(row[len(rows[skip]) :] == [""] for row in below)
+        and end_pairs(rows[skip])
+    ):
+        names_above = [*rows.pop(skip), ""]  # only the rows of data end with a delimiter
+        skip = next(number for number in rows if number > skip)
+    elif comments:
+        names_above = _commented_header(comments[-1], delimiter, len(rows[skip]), header)
     body = "".join(line for number, line in sample.items() if number >= skip)
     padding = r"\t|  |^ | \r?$" if delimiter == " " else rf'(^|{re.escape(delimiter)}) +"'
-    last = next(split([comments[-1].lstrip("#% ")], delimiter), []) if comments else []
     konect = re.match(r"%\s*(asym|sym)\b", comments[0]) if comments else None
     return Layout(
         delimiter=delimiter,
         skip=skip,
-        width=width,
-        titles=tuple(number + 1 for number in rows if number < skip),
-        commented_header=last if len(last) == width and names_both_ends(last) else None,
+        width=len(rows[skip]),
+        titles={number + 1: row for number, row in rows.items() if number < skip},
+        names_above=names_above,
         directed=konect[1] == "asym" if konect else None,
         padded=re.search(padding, body, re.MULTILINE) is not None,
     )
 
 
+def _commented_header(
+    comment: str, delimiter: str, width: int, header: bool | None
+) -> list[str] | None:
+    fields = next(split([comment.lstrip("#% ")], delimiter), [])
+    if len(fields) != width or any(map(looks_numeric, fields)):
+        return None
+    # Prose can have the right number of words or commas, so it takes a sign of names as well.
+    telling = end_pairs(fields) or is_weight(fields[-1]) or is_time(fields[-1])
+    return fields if header or telling or (delimiter != " " and " " not in comment[2:]) else None
+
+
 def _sniff(lines: list[str], name: str) -> str:
-    # A title and a header say little about the rows, so they only help to break a tie.
-    widths = {d: [len(row) for row in split(lines, d)] for d in DELIMITERS}
-    rows = max(len(lines) // 2, 1)
-    steady = [d for d, w in widths.items() if w[-1] > 1 and len(set(w[-rows:])) == 1]
-    if len(steady) == 1 and not (
-        steady == [" "] and any(min(widths[d][-rows:]) > 1 for d in ",;\t")
-    ):
-        return steady[0]
+    undecided = InputError(
+        f"{name}: cannot tell what separates the fields; use delimiter= (--delimiter)"
+    )
+    # A title and a header say little about the rows, so the later lines decide where they can.
+    rows = {d: list(split(lines[len(lines) // 2 :], d)) for d in DELIMITERS}
+    widths = {d: set(map(len, split_rows)) for d, split_rows in rows.items()}
+    steady = {d: max(w) for d, w in widths.items() if len(w) == 1 and max(w) > 1}
+    others = [d for d in steady if d != " "]
+    if steady.get(" ", 0) > 2 and others and all(steady[d] == 2 for d in others):
+        if all(looks_numeric(field) for row in rows[" "] for field in row):
+            return " "  # with a tab before the weight, or a decimal comma in it
+        if all(looks_numeric(row[-1]) for row in rows[" "]):
+            raise undecided
+    if "\t" in steady:
+        return "\t"
+    if len(steady) == 1 and (others or not any(min(widths[d]) > 1 for d in ",;\t")):
+        return next(iter(steady))
     import clevercsv
 
-    dialect = clevercsv.Sniffer().sniff("".join(lines), delimiters=list(DELIMITERS))
+    start = "".join(line for line in lines if len(line) < 100_000)
+    dialect = clevercsv.Sniffer().sniff(start, delimiters=list(DELIMITERS))
     if dialect is None or not dialect.delimiter:
-        raise InputError(
-            f"{name}: cannot tell what separates the fields; use delimiter= (--delimiter)"
-        )
+        raise undecided
     return str(dialect.delimiter)
 
 
-def _first_row(rows: dict[int, list[str]]) -> int:
+def _first_row(rows: dict[int, list[str]], header: bool | None) -> int:
     """The line of the header, or of the first edge."""
     width = Counter(len(row) for row in reversed(rows.values())).most_common(1)[0][0]
     full = [n for n, row in rows.items() if len(row) == width and sum(map(bool, row)) > 1]
-    for number, row in rows.items():
-        if names_both_ends(row) and not any(map(looks_numeric, row[:2])):
-            if len(row) == width or not full or not names_both_ends(rows[full[0]]):
-                return number
-        elif number in full and all(row) and any(map(looks_numeric, row)):
-            break  # an edge, so no header follows
-    return full[0] if full else next(iter(rows))
+    headers = [
+        n for n, row in rows.items() if end_pairs(row) and not any(map(looks_numeric, row[:2]))
+    ]
+    if not full or (headers and headers[0] < full[0] and full[0] not in headers):
+        return next(iter(headers or rows))
+    if headers and headers[0] in full and header is not False:
+        # Rows as wide as the table are titles only if they and the header lack its numbers.
+        below = [rows[n] for n in full if n > headers[0]]
+        numeric = [c for c in range(width) if mostly_numeric([row[c] for row in below])]
+        above = [rows[n] for n in full if n <= headers[0]]
+        if numeric and not any(all(looks_numeric(row[c]) for c in numeric) for row in above):
+            return headers[0]
+    return full[0]

@@ -10,6 +10,8 @@ WEIGHT = {"weight", "weights", "w", "count", "counts", "value", "amount", "frequ
 TIME = {"time", "timestamp", "ts", "t", "date", "datetime", "year", "month", "week", "day", "hour",
         "period", "epoch", "created", "updated", "at"}  # fmt: skip
 ID = {"id", "idx", "index", "key", "code", "unnamed"}
+_NODE = {"id", "node", "vertex", "name", "label"}
+_AMOUNT = {"per", "spent", "total", *WEIGHT}
 
 
 def words(name: str) -> list[str]:
@@ -23,29 +25,50 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def matching(names: list[str], usual: set[str]) -> list[str]:
-    """The names that are one of the `usual` words, or else those that start with one."""
-    whole = [name for name in names if "".join(words(name)) in usual]
-    return whole or [name for name in names if usual.intersection(words(name)[:1])]
+def hinting(names: list[str], usual: set[str]) -> dict[str, list[str]]:
+    """The names, times aside, that hold one of the `usual` words, and what else they say."""
+    found = (name for name in names if usual.intersection(words(name)) and not is_time(name))
+    return {name: [w for w in words(name) if w not in usual | _NODE] for name in found}
 
 
-def names_both_ends(fields: list[str]) -> bool:
-    """Whether a row reads like a header with a source and a target."""
-    return bool(matching(fields, SOURCE) and matching(fields, TARGET))
+def end_pairs(names: list[str]) -> list[tuple[str, str]]:
+    """The pairs of names that go together as a source and a target; the plainest, if several do.
+
+    Examples
+    --------
+    >>> end_pairs(["dest_city", "origin_city", "source_db"])
+    [('origin_city', 'dest_city')]
+    >>> end_pairs(["source_name", "target_name", "Source", "Target"])
+    [('Source', 'Target')]
+    """
+    sources, targets = hinting(names, SOURCE), hinting(names, TARGET)
+    pairs = [(a, b) for a in sources for b in targets if a != b and sources[a] == targets[b]]
+    bare = [pair for pair in pairs if len(words(" ".join(pair))) == 2]
+    return bare or [(a, b) for a, b in pairs if not sources[a]] or pairs
+
+
+def is_weight(name: str) -> bool:
+    """Whether a column has a usual name for a weight."""
+    return "".join(words(name)) in WEIGHT
 
 
 def is_time(name: str) -> bool:
-    """Whether a column is named like a time."""
-    return bool(TIME.intersection(words(name))) or words(name) in (["start"], ["end"])
+    """Whether a column is named like a moment, and not like an amount of time or per time."""
+    held = set(words(name))
+    return bool(TIME & held and not _AMOUNT & held) or held in ({"start"}, {"end"})
 
 
 def is_identifier(name: str) -> bool:
     """Whether a column is named like an id or a row number, or has no name."""
-    return bool(ID.intersection(words(name))) or bool(re.fullmatch(r"column_\d+", name))
+    return (
+        bool(ID.intersection(words(name)))
+        or is_row_number(name)
+        or bool(re.fullmatch(r"column_\d+", name))
+    )
 
 
 def is_row_number(name: str) -> bool:
     """Whether a column is named like the id of the row itself, which is never a node."""
-    return is_identifier(name) and all(
-        word in {*ID, "edge", "row", "level", "column", "0"} for word in words(name)
+    return (
+        set(words(name)) <= {*ID, "nr", "no", "edge", "row", "level", "column", "0"} and name != "0"
     )

@@ -14,7 +14,8 @@ from .table import Origin
 _GAPS = " '\u2019\u00a0\u202f"
 _SPECIAL = "(?i:nan|inf|infinity)"
 _LOOKS_NUMERIC = re.compile(
-    rf"[-+\u2212($€£¥\s]*([.,]?\d[\d.,{_GAPS}]*([eE][-+]?\d+)?|{_SPECIAL})[)%$€£¥\s]*"
+    rf"[-+\u2212($€£¥\s]*([.,]?\d[\d.,{_GAPS}]*([eE][-+]?\d+)?|{_SPECIAL})"
+    r"[)%$€£¥\s]*( [a-zA-Z]{1,3})?"
 )
 
 
@@ -23,9 +24,14 @@ def looks_numeric(text: str) -> bool:
     return _LOOKS_NUMERIC.fullmatch(text) is not None
 
 
+def is_missing_mark(text: str) -> bool:
+    """Whether `text` is one of the ways to write that there is no value."""
+    return text.casefold() in ("", "-", "?", "na", "n/a", "#n/a", "null", "none", "\\n")
+
+
 def mostly_numeric(texts: list[str]) -> bool:
     """Whether a column was meant to hold numbers, a few slips aside."""
-    filled = [text for text in texts if text]
+    filled = [text for text in texts if not is_missing_mark(text)]
     return bool(filled) and 2 * sum(map(looks_numeric, filled)) >= len(filled)
 
 
@@ -88,8 +94,8 @@ def parse_attribute(text: Any) -> Any:
         reals = map_chunks(lambda chunk: chunk.cast(pa.float64()), filled)
     except pa.ArrowInvalid:
         return text
-    # Leading zeros or a plus mark codes, and a float would round a long run of digits.
-    codes = pc.match_substring_regex(filled, r"^(\+|-?0\d|-?\d{16,}$)")
+    # Leading zeros, a plus or a bare E mark codes, and a float would round a long run of digits.
+    codes = pc.match_substring_regex(filled, r"^(\+|-?0\d|-?\d{16,}$|\d+[eE]\d)")
     return text if pc.any(codes).as_py() else reals
 
 

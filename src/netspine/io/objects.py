@@ -1,27 +1,56 @@
-"""Frames, tables and arrays in memory."""
+"""Telling objects in memory apart, and reading frames, tables and arrays."""
 
-import sys
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..backend import is_array
+from ..backend import device_of, is_array
+from ..backend.rapids import column_of
 from ..errors import InputError
+from ..extras import is_instance
+from .arrow import as_arrow, as_numpy
+from .graph_objects import from_igraph, from_networkx
+from .matrices import from_dense, from_labelled_frame, from_sparse, is_sparse
+from .names import SOURCE, TARGET, hinting
 from .parquet import declared_direction
-from .table import Column, Origin, Table, unique_names
+from .python_objects import Objects, is_exotic
+from .rapids import from_cudf, from_cugraph
+from .table import Column, Origin, ReadOptions, Table, unique_names
 
 _ROLES = ("source", "target", "weight")
 
 
-def from_object(data: Any) -> Table:
+def from_object(data: Any, options: ReadOptions) -> Table:
     """The columns of `data`, which is neither copied needlessly nor changed."""
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(data, pandas.DataFrame):
-        numbered = list(data.columns) == list(range(data.shape[1]))
-        columns = [data.iloc[:, i] for i in range(data.shape[1])]
-        return _table(data.columns, columns, "DataFrame", named=not numbered)
+    if is_instance(data, "networkx", "Graph"):
+        return from_networkx(data, options)
+    if is_instance(data, "igraph", "Graph"):
+        return from_igraph(data, options)
+    if is_instance(data, "cugraph", "Graph"):
+        return from_cugraph(data, options)
+    if is_instance(data, "cudf", "DataFrame"):
+        return from_cudf(data, Origin("DataFrame"))
+    if is_instance(data, "pandas", "DataFrame"):
+        return _from_pandas(data, options)
+    if is_instance(data, "polars", "DataFrame"):
+        return from_arrow(data.to_arrow(), Origin("DataFrame"))  # its stream holds slower types
+    if is_sparse(data):
+        return from_sparse(data, Origin("matrix"))
+    if is_array(data) and data.dtype.names:
+        return _table(data.dtype.names, [data[name] for name in data.dtype.names], "array")
+    if is_array(data) and data.ndim == 2:
+        if data.shape[0] == data.shape[1] and not options.chose_ends:
+            return from_dense(data, Origin("matrix"))
+        if options.chose_ends or data.shape[1] in (2, 3):
+            with device_of(data).active():
+                columns = [data[:, i] for i in range(data.shape[1])]
+            return _table((), columns, "array", named=False)
+        raise InputError(
+            f"an array of shape {data.shape} is neither a square matrix nor rows of edges"
+        )
     if hasattr(data, "__arrow_c_stream__"):
         try:
             return from_arrow(pa.table(data), Origin(type(data).__name__))
@@ -31,11 +60,26 @@ def from_object(data: Any) -> Table:
         return _table(data.keys(), list(data.values()), "columns")
     if isinstance(data, tuple | list):
         return _from_sequence(data)
-    hint = "; for an array of rows, pass tuple(array.T)" if is_array(data) else ""
     raise InputError(
-        f"cannot make a network from a {type(data).__name__}. Pass a pandas or Arrow table, a dict "
-        f"of columns, (source, target, weight) arrays, a list of rows or a path{hint}"
+        f"cannot make a network from an object of type {type(data).__name__}. Pass a table, a "
+        "graph, a matrix, (source, target, weight) arrays, a list of rows or a path"
     )
+
+
+def _from_pandas(frame: Any, options: ReadOptions) -> Table:
+    if not options.chose_ends and (matrix := from_labelled_frame(frame)):
+        return matrix
+    labels, columns = list(frame.columns), [frame.iloc[:, i] for i in range(frame.shape[1])]
+    levels = [name for name in frame.index.names if name is not None and name not in labels]
+    chosen = {options.source, options.target, options.weight}
+    if (
+        len(levels) > 1
+        or chosen.intersection(levels)
+        or hinting(list(map(str, levels)), SOURCE | TARGET)
+    ):
+        labels = [*levels, *labels]  # as groupby leaves them
+        columns = [*(frame.index.get_level_values(name).to_series() for name in levels), *columns]
+    return _table(labels, columns, "DataFrame", named=labels != list(range(len(labels))))
 
 
 def from_arrow(table: Any, origin: Origin) -> Table:
@@ -52,13 +96,22 @@ def _from_sequence(data: tuple[Any, ...] | list[Any]) -> Table:
     """A tuple holds columns, and a list holds rows unless its items are arrays."""
     if not all(map(_is_sequence, data)):
         raise InputError("pass a tuple of columns (source, target, weight) or a list of such rows")
-    if isinstance(data, list) and all(isinstance(row, tuple | list) for row in data):
+    could_be_rows = all(len(item) in (2, 3) for item in data)
+    if isinstance(data, list) and (
+        all(isinstance(row, tuple | list) for row in data) or (could_be_rows and len(data) > 3)
+    ):
         for i, row in enumerate(data):
             if len(row) != len(data[0]):
                 raise Origin("rows").error(i, f"{len(row)} items, but the first has {len(data[0])}")
         data = tuple(map(list, zip(*data, strict=True))) or ([], [])
-    elif len(data) in (2, 3) and all(isinstance(c, tuple) and len(c) in (2, 3) for c in data):
-        raise InputError("these tuples could be rows or columns; put rows in a list")
+    elif (
+        len(data) in (2, 3)
+        and could_be_rows
+        and (isinstance(data, list) or all(isinstance(c, tuple) for c in data))
+    ):
+        raise InputError(
+            "these could be rows or columns; pass a list of tuples or a tuple of lists"
+        )
     if len(data) not in (2, 3):
         raise InputError(
             f"expected a source, a target and perhaps a weight, but got {len(data)} items. A tuple "
@@ -81,17 +134,35 @@ def _table(names: Any, columns: list[Any], what: str, *, named: bool = True) -> 
 def _column(values: Any, what: str) -> Column:
     if getattr(values, "ndim", 1) != 1:
         raise InputError(f"{what} must have one axis, not {values.ndim}")
+    if is_instance(values, "cudf", "Series"):
+        return column_of(values)
     dtype = getattr(values, "dtype", None)
+    in_pandas = is_instance(values, "pandas", "Series")
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf" and not np.ma.isMaskedArray(values):
-        array = values if is_array(values) else np.asarray(values)
+        array = values if is_array(values) else np.asarray(_Shared(values) if in_pandas else values)
+        if dtype.itemsize > 8:
+            return array.astype(np.float64)
         return array if dtype.isnative else array.astype(dtype.newbyteorder("="))
-    if isinstance(values, pa.ChunkedArray):
-        return values
+    if hasattr(values, "__arrow_c_stream__") and not in_pandas:
+        return pa.chunked_array(values)
     try:
         array = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):
-        # No one Arrow type holds these values. As text, they are what a file would have given.
+        if not all(isinstance(value, str | Real | None) for value in values):
+            return Objects.of(list(values))
+        # Numbers among text. As text, they are what a file would have given.
         import pandas as pd
 
         array = pa.array(pd.Series(list(values), dtype=object).astype("string"))
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+    if is_exotic(array.type) and not isinstance(values, pa.Array):
+        present = as_numpy(array.is_valid())
+        return Objects(np.where(present, Objects.of(list(values)).values, None))
+    return as_arrow(array)
+
+
+class _Shared:
+    """Keeps a Series alive under its array, so that pandas copies it before any later change."""
+
+    def __init__(self, series: Any) -> None:
+        self.series, self.array = series.copy(deep=False), np.asarray(series)
+        self.__array_interface__ = self.array.__array_interface__

@@ -1,9 +1,13 @@
-"""Parquet files."""
+"""Parquet and Arrow files."""
 
 import bisect
 import itertools
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -19,44 +23,86 @@ def declared_direction(schema: Any) -> bool | None:
     return {b"true": True, b"false": False}.get((schema.metadata or {}).get(DIRECTED, b""))
 
 
-def read_parquet(name: str, files: list[Path]) -> tuple[Any, Origin]:
-    """The rows of all `files` in one Arrow table."""
+@contextmanager
+def _opened(file: Path) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
-    tables = []
+    try:
+        with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+            yield parquet
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"{file} cannot be read as Parquet: {str(error).strip()}") from error
+
+
+def survey_parquet(name: str, files: Sequence[Path]) -> tuple[Origin, list[Any], bool | None, int]:
+    """The origin, schemas, direction and number of rows of `files`, if they belong together."""
+    schemas, sizes = [], []
     for file in files:
-        try:
-            with pq.ParquetFile(file) as parquet:
-                tables.append(parquet.read())
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{file} cannot be read as Parquet: {error}") from error
-    for file, table in zip(files, tables, strict=True):
-        if set(table.column_names) != set(tables[0].column_names):
+        with _opened(file) as parquet:
+            schemas.append(parquet.schema_arrow)
+            sizes.append(parquet.metadata.num_rows)
+        if set(schemas[-1].names) != set(schemas[0].names):
             raise InputError(f"{file} has other columns than {files[0]}")
-    if len({declared_direction(table.schema) for table in tables}) > 1:
+    if len(directions := set(map(declared_direction, schemas))) > 1:
         raise InputError(f"the files of {name} do not record the same direction")
-    starts = [0, *itertools.accumulate(map(len, tables))]
+    starts = [0, *itertools.accumulate(sizes)]
 
     def locate(row: int) -> str:
         i = bisect.bisect_right(starts, row) - 1
-        where = f" of {files[i].name}" if len(files) > 1 else ""
+        where = f" of {files[i]}" if len(files) > 1 else ""
         return f"row {row - starts[i]}{where} (counting from 0)"
 
+    return Origin(name, tuple(files), locate), schemas, directions.pop(), starts[-1]
+
+
+def read_parquet(name: str, files: Sequence[Path]) -> tuple[Any, Origin]:
+    """The rows of all `files` in one Arrow table. Folders named ``key=value`` give columns."""
+    origin = survey_parquet(name, files)[0]
+    tables = []
+    for file in files:
+        with _opened(file) as parquet:
+            table = parquet.read()
+        for key, value in partition_keys(name, file).items():
+            if key not in table.column_names:
+                table = table.append_column(key, pa.repeat(value, len(table)))
+        tables.append(table)
     try:
-        whole = (
-            tables[0]
-            if len(tables) == 1
-            else pa.concat_tables(tables, promote_options="permissive")
-        )
+        whole = pa.concat_tables(tables, promote_options="permissive" if tables[1:] else "none")
     except pa.ArrowException as error:
         raise InputError(f"the files of {name} disagree on a column's type: {error}") from error
-    return whole, Origin(name, tuple(files), locate)
+    return whole, origin
+
+
+def partition_keys(name: str, file: Path) -> dict[str, str]:
+    """What the folders between the folder or glob `name` and `file` say of its rows."""
+    pattern = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on ~name)
+    folder = next(path for path in (pattern, *pattern.parents) if path.is_dir())
+    parts = file.relative_to(folder).parts[:-1]
+    pairs = (part.partition("=") for part in parts if "=" in part)
+    return {unquote(key): unquote(value) for key, _, value in pairs}
 
 
 def write_parquet(table: Any, sink: Any) -> None:
-    """Write an Arrow table."""
+    """Write an Arrow table as Parquet."""
     import pyarrow.parquet as pq
 
-    # Dictionaries pay for labels and counts, but not for p-values.
-    repetitive = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    pq.write_table(table, sink, use_dictionary=repetitive)
+    # Dictionaries pay for counts and categories, but not for p-values or the ids of many nodes.
+    few = [f.name for f in table.schema if not pa.types.is_floating(f.type)][2:]
+    pq.write_table(table, sink, use_dictionary=few, write_page_checksum=True)
+
+
+def read_arrow(content: Any, origin: Origin) -> Any:
+    """An Arrow file (Feather) or stream."""
+    try:
+        is_file = content[:6] == b"ARROW1"
+        table = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(content).read_all()
+        table.validate(full=True)  # kernels trust the offsets
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError(f"{origin.name} cannot be read as Arrow: {error}") from error
+    return table
+
+
+def write_arrow(table: Any, sink: Any) -> None:
+    """Write an Arrow table as an Arrow file, which is also Feather."""
+    with pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table.unify_dictionaries())

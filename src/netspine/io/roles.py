@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from ..errors import InputError
 from . import names
-from .arrow import as_arrow, decoded, is_number, is_text
+from .arrow import as_arrow, as_list, decoded, is_number, is_text
 from .numbers import mostly_numeric
-from .table import Table
+from .python_objects import Objects
+from .table import ReadOptions, Table
 
 #: A column's name, or its position from 0.
 ColumnKey: TypeAlias = str | int
@@ -25,13 +26,15 @@ class Roles(NamedTuple):
     weight: str | None
 
 
-def assign_roles(
-    table: Table,
-    source: ColumnKey | None,
-    target: ColumnKey | None,
-    weight: ColumnKey | bool | None,
-) -> Roles:
+def assign_roles(table: Table, options: ReadOptions) -> Roles:
     """Resolve the columns that the user named, and find the others."""
+    source, target, weight = options.source, options.target, options.weight
+    if table.nodes is not None:
+        if options.chose_ends:
+            raise InputError(
+                f"{table.origin.name} is a graph or matrix, so source and target cannot be chosen"
+            )
+        source, target = "source", "target"
     if len(table.columns) < 2:
         raise _error(table, "an edge list needs a source and a target column")
     given_source = None if source is None else _resolve(table, "source", source)
@@ -55,10 +58,11 @@ def _error(table: Table, problem: str) -> InputError:
 
 def _resolve(table: Table, role: str, key: ColumnKey) -> str:
     available = list(table.columns)
-    if isinstance(key, str):
-        alike = [name for name in available if name.casefold() == key.strip().casefold()]
-        if key in available or len(alike) == 1:
-            return key if key in available else alike[0]
+    if str(key) in available:
+        return str(key)
+    alike = [name for name in available if name.casefold() == str(key).strip().casefold()]
+    if len(alike) == 1:
+        return alike[0]
     position = str(key)
     if not position.isdecimal() or int(position) >= len(available):
         raise _error(table, f"{role}={key!r} is neither a column's name nor its position from 0")
@@ -68,34 +72,49 @@ def _resolve(table: Table, role: str, key: ColumnKey) -> str:
 def _find_ends(
     table: Table, free: list[str], source: str | None, target: str | None
 ) -> tuple[str, str]:
-    sources = [source] if source else names.matching(free, names.SOURCE)
-    targets = [target] if target else names.matching(free, names.TARGET)
-    if len(sources) == len(targets) == 1:
-        return sources[0], targets[0]
     if table.named:
         free = [name for name in free if _may_hold_nodes(table, name)]
-    if (source or target) and len(free) == 1:
-        return source or free[0], target or free[0]
-    half_named = (sources or targets) and (
-        len(free) > 2 or sources == free[1:] or targets == free[:1]
-    )
-    if source or target or half_named or len(free) < 2:
-        raise _error(table, f"cannot tell which columns hold the nodes. Choose them with {_ENDS}")
+    sources, targets = names.hinting(free, names.SOURCE), names.hinting(free, names.TARGET)
+    undecided = _error(table, f"cannot tell which columns hold the nodes. Choose them with {_ENDS}")
+    if source or target:
+        if source and target:
+            return source, target
+        hints = sources if target else targets
+        rest = [name for name, more in hints.items() if not more] or list(hints) or free
+        if len(rest) != 1:
+            raise undecided
+        return source or rest[0], target or rest[0]
+    if pairs := names.end_pairs(free):
+        # Names such as origin_region may describe the ends, which would then come first.
+        if len(pairs) > 1 or (sources[pairs[0][0]] and set(pairs[0]) != set(free[:2])):
+            raise undecided
+        return pairs[0]
+    in_order = list(sources) in ([], free[:1]) and list(targets) in ([], free[1:2])
+    half_named = bool(sources) != bool(targets) and len(free) > 2
+    if len(free) < 2 or half_named or not in_order:
+        raise undecided
+    if len(free) > 12 and all(_is_numeric(table, name) for name in free[1:13]):
+        raise _error(
+            table,
+            "this looks like a matrix, but its rows and columns do not have the same labels. If "
+            f"it is an edge list, choose its columns with {_ENDS}",
+        )
     if len(free) > 2 and _ends_come_second(table, free[:3]):
         one, two, three = (list(table.columns).index(name) for name in free[:3])
         raise _error(
             table,
             f"columns {two} and {three} share their values and column {one} does not, as in "
-            f"time, source, target. To count the rows of each pair, use source={two}, "
-            f"target={three}, weight=False (--source {two} --target {three} --unweighted). For a "
-            f"weighted edge list, use source={one}, target={two} (--source {one} --target {two})",
+            f"time, source, target. If they are the nodes, use source={two}, target={three} "
+            f"(--source {two} --target {three}), with weight=False (--unweighted) to count each "
+            f"pair's rows. If not, use source={one}, target={two} (--source {one} --target {two})",
         )
     return free[0], free[1]
 
 
 def _may_hold_nodes(table: Table, name: str) -> bool:
-    is_weight = "".join(names.words(name)) in names.WEIGHT
-    return not (is_weight or names.is_row_number(name) or _is_time(table, name))
+    if name.casefold() in ("source", "target"):
+        return True
+    return not (names.is_weight(name) or names.is_row_number(name) or _is_time(table, name))
 
 
 def _ends_come_second(table: Table, three: list[str]) -> bool:
@@ -109,12 +128,11 @@ def _ends_come_second(table: Table, three: list[str]) -> bool:
 
 
 def _find_weight(table: Table, free: list[str]) -> str | None:
-    usual = [name for name in free if "".join(names.words(name)) in names.WEIGHT]
+    usual = [name for name in free if names.is_weight(name)]
     usual = [name for name in usual if names.words(name) == ["weight"]] or usual
-    numeric = [name for name in free if _is_numeric(table, name)]
     if table.named:
-        numeric = [n for n in numeric if not (names.is_identifier(n) or _is_time(table, n))]
-    candidates = usual or numeric
+        free = [n for n in free if not (names.is_identifier(n) or _is_time(table, n))]
+    candidates = usual or [name for name in free if _is_numeric(table, name)]
     if len(candidates) > 1:
         positions = list(table.columns)
         listed = ", ".join(repr(n if table.named else positions.index(n)) for n in candidates[:20])
@@ -126,16 +144,17 @@ def _find_weight(table: Table, free: list[str]) -> str | None:
 
 
 def _type(table: Table, name: str) -> pa.DataType:
-    return decoded(as_arrow(table.columns[name][:0])).type
+    column = table.columns[name]
+    return decoded(as_arrow(column if isinstance(column, Objects) else column[:0])).type
 
 
 def _sample(table: Table, name: str) -> list[object]:
-    return as_arrow(table.columns[name][:SAMPLE]).to_pylist()
+    return as_list(table.columns[name][:SAMPLE])
 
 
 def _is_time(table: Table, name: str) -> bool:
     typed = pa.types.is_temporal(_type(table, name))
-    return typed or (names.is_time(name) and not names.WEIGHT.intersection(names.words(name)))
+    return typed or names.is_time(name)
 
 
 def _is_numeric(table: Table, name: str) -> bool:
@@ -148,7 +167,7 @@ def _holds_unix_times(table: Table, name: str) -> bool:
     """Whether all values are seconds or milliseconds between 1985 and 2040."""
     try:
         values = np.array(_sample(table, name), dtype=np.float64)
-    except ValueError:
+    except (ValueError, TypeError):
         return False
     within = (((values > 4.7e8 * unit) & (values < 2.2e9 * unit)).all() for unit in (1, 1000))
     return len(values) > 0 and any(within)

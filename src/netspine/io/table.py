@@ -1,13 +1,13 @@
 """What every reader returns: named columns, before any of them is taken for a source or weight."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import InputError
 
-#: An Arrow chunked array, or a NumPy or CuPy array of numbers.
+#: An Arrow chunked array, a NumPy or CuPy array of numbers, `Objects`, or a `GpuColumn`.
 Column: TypeAlias = Any
 
 
@@ -29,6 +29,35 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    """The arguments of `network` that readers need; None means that the user did not say."""
+
+    directed: bool | None = None
+    source: str | int | None = None
+    target: str | int | None = None
+    weight: str | int | None = None
+    decimal: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    device: str | None = None
+
+    @property
+    def chose_ends(self) -> bool:
+        """Whether the user named a column of nodes, and so has an edge list."""
+        return self.source is not None or self.target is not None
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Distinct labels, and columns with a value for each. An array of labels is ascending."""
+
+    labels: Column
+    attributes: dict[str, Column] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns as they were read.
 
@@ -42,6 +71,8 @@ class Table:
         Whether every column holds the text of a file, still to be given a type.
     delimiter
         What separated the fields of that file.
+    nodes
+        The nodes of a graph or matrix. The columns "source" and "target" hold positions there.
     notes
         What the user should know about how it was read.
     """
@@ -52,6 +83,7 @@ class Table:
     directed: bool | None = None
     from_text: bool = False
     delimiter: str | None = None
+    nodes: Nodes | None = None
     notes: tuple[str, ...] = ()
 
 

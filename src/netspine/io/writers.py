@@ -1,98 +1,96 @@
-"""Writing a table to a file, whole or not at all."""
+"""Writing a result to a file, whole or not at all."""
 
-import csv
-import io
+import functools
 import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 import pyarrow as pa
-import pyarrow.csv
 
-from ..backend.threads import parallel_map, spans, thread_count
 from ..errors import InputError
 from ..progress import announce
-from .files import PARQUET_SUFFIXES
-from .parquet import write_parquet
+from .delimited_writer import write_delimited
+from .files import COMPRESSIONS, plain_suffix
+from .gexf import write_gexf
+from .graphml import write_graphml
+from .graphs import Graph
+from .matrix_market import write_matrix_market
+from .parquet import write_arrow, write_parquet
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
-_COMPRESSIONS = {".gz": "gzip", ".zst": "zstd"}
-_BATCH = 1 << 16
+_TEXT_WRITERS = {
+    ".csv": write_delimited,
+    ".tsv": functools.partial(write_delimited, delimiter="\t"),
+}
+_GRAPH_WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".mtx": write_matrix_market}
+_BINARY_WRITERS = {
+    ".parquet": write_parquet,
+    ".pq": write_parquet,
+    ".arrow": write_arrow,
+    ".feather": write_arrow,
+}
+_TABLE_WRITERS: dict[str, Any] = _TEXT_WRITERS | _BINARY_WRITERS
+
+
+class Exportable(Protocol):
+    def to_arrow(self) -> Any: ...
+
+    def _to_graph(self) -> Graph: ...
 
 
 def check_destination(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> Path:
     """Refuse a destination that cannot or must not be written, before any work is done."""
-    file = Path(path).expanduser()
-    if file.is_dir():
-        raise InputError(f"{path} is a folder; name a file to write")
-    _format(file)
-    if not file.absolute().parent.is_dir():
-        raise InputError(f"cannot write {path}: the folder {file.parent} does not exist")
-    if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
-        raise InputError(f"{path} is the input, and would be lost; write to another file")
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on ~name)
+    with _writing(path):
+        if file.is_dir():
+            raise InputError(f"{path} is a folder; name a file to write")
+        _format(file)
+        if not file.absolute().parent.is_dir():
+            raise InputError(f"cannot write {path}: the folder {file.parent} does not exist")
+        if file.exists() and any(other.exists() and file.samefile(other) for other in inputs):
+            raise InputError(f"{path} is the input, and would be lost; write to another file")
     return file
 
 
-def write_table(table: Any, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
-    """Write an Arrow table in the format that the suffix names, but over none of `inputs`."""
+def write(result: Exportable, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
+    """Write in the format that the suffix names, but over none of `inputs`."""
     file = check_destination(path, inputs)
     suffix, compression = _format(file)
     announce("Writing")
+    with (
+        _writing(path),
+        _replacing(file) as raw,
+        pa.output_stream(raw, compression=compression) as sink,
+    ):
+        if suffix in _GRAPH_WRITERS:
+            _GRAPH_WRITERS[suffix](result._to_graph(), sink)
+        else:
+            _TABLE_WRITERS[suffix](result.to_arrow(), sink)
+
+
+@contextmanager
+def _writing(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        with _replacing(file) as raw, pa.output_stream(raw, compression=compression) as sink:
-            if suffix in _DELIMITERS:
-                write_delimited(table, sink, _DELIMITERS[suffix])
-            else:
-                write_parquet(table, sink)
+        yield
     except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"cannot write {path}: {getattr(error, 'strerror', None) or error}"
-        ) from error
-
-
-def write_delimited(table: Any, sink: BinaryIO, delimiter: str = ",") -> None:
-    """Write UTF-8 text with a header, quoted only if some value needs it."""
-    try:
-        _render(table[:1], delimiter)
-    except pa.ArrowException as error:
-        raise InputError(f"a column cannot be written as text ({error}); use Parquet") from error
-    header = io.StringIO()
-    csv.writer(header, delimiter=delimiter, lineterminator="\n").writerow(table.column_names)
-    sink.write(header.getvalue().encode())
-    batches = spans(len(table), _BATCH)
-    for group in spans(len(batches), 2 * thread_count()):
-        announce("Writing", group.start / len(batches))
-        for text in parallel_map(lambda rows: _render(table[rows], delimiter), batches[group]):
-            sink.write(text)
-
-
-def _render(table: Any, delimiter: str) -> Any:
-    def render(quoting: str) -> Any:
-        text = pa.BufferOutputStream()
-        options = pyarrow.csv.WriteOptions(
-            include_header=False, delimiter=delimiter, quoting_style=quoting
-        )
-        pyarrow.csv.write_csv(table, text, options)
-        return text.getvalue()
-
-    try:
-        return render("none")
-    except pa.ArrowInvalid:
-        return render("needed")
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot write {path}: {reason}") from error
 
 
 def _format(file: Path) -> tuple[str, str | None]:
-    compression = _COMPRESSIONS.get(file.suffix.lower())
-    suffix = (Path(file.stem) if compression else file).suffix.lower()
-    if suffix in _DELIMITERS or (suffix in PARQUET_SUFFIXES and not compression):
+    suffix, compression = plain_suffix(file), COMPRESSIONS.get(file.suffix.lower())
+    if (
+        suffix in _TEXT_WRITERS
+        or suffix in _GRAPH_WRITERS
+        or (suffix in _BINARY_WRITERS and not compression)
+    ):
         return suffix, compression
     raise InputError(
-        f"cannot tell the format of {file}: end the name with .csv, .tsv (either may be followed "
-        "by .gz or .zst) or .parquet"
+        f"cannot tell the format of {file}: end the name with .parquet or .arrow, or with "
+        f"{', '.join([*_TEXT_WRITERS, *_GRAPH_WRITERS])}, which .gz or .zst may follow"
     )
 
 

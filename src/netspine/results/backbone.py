@@ -7,7 +7,13 @@ from ..graph.network import Network
 from ..graph.report import counted
 from ..graph.weights import survey
 from ..io.table import Column
-from .describe import cut_in_brief, methods_paragraph, selection_sentences
+from .describe import (
+    Passage,
+    cut_in_brief,
+    methods_paragraph,
+    scoring_passages,
+    selection_sentences,
+)
 from .provenance import Scoring, Selection
 from .values import EdgeValues, format_pvalue
 
@@ -49,8 +55,7 @@ class Backbone(EdgeValues, Network):
 
     def describe(self) -> str:
         """A methods paragraph, with its references."""
-        cut = selection_sentences(self.scoring, self.selection, self._outcome())
-        return methods_paragraph(self.original, self.scoring, self.selection.ends, cut)
+        return methods_paragraph(history(self))
 
     def summary(self) -> str:
         lines = [
@@ -79,3 +84,12 @@ class Backbone(EdgeValues, Network):
 
     def _columns(self, scores: dict[str, Array] | None = None) -> dict[str, Column]:
         return super()._columns(self._value_columns() if scores is None else scores)
+
+
+def history(network: Network) -> list[Passage]:
+    """The steps that made `network`: none, unless it is a backbone."""
+    if not isinstance(network, Backbone):
+        return []
+    original, scoring, selection = network.original, network.scoring, network.selection
+    scored = scoring_passages(original, scoring, selection.ends, history(original))
+    return [*scored, selection_sentences(scoring, selection, network._outcome())]

@@ -43,7 +43,8 @@ def significant(device: Device, log_p: Array, alpha: float, correction: str, m: 
     if correction == "none" or alpha in (0, 1) or n == 0:
         return log_p <= level
     if correction == "sidak":
-        return log_p <= level + math.log(-math.expm1(math.log1p(-alpha) / m) / alpha)
+        share = -math.expm1(math.log1p(-alpha) / m) / alpha if alpha > 1e-17 else 1 / m
+        return log_p <= level + math.log(share)
     strict, lenient = level - _log_factors(np, np.array([1.0, n]), correction, m)
     certain = log_p <= strict
     if correction == "bonferroni":

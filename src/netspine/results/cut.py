@@ -44,7 +44,7 @@ class Cut:
             raise InputError(f"{rule} must be between 0 and 1; got {value!r}")
         if corrected and rule != "alpha":
             raise InputError(f"a correction applies to alpha, not to {rule}")
-        return cls(rule, value, corrected)
+        return cls(rule, int(value) if isinstance(value, Integral) else float(value), corrected)
 
     def for_method(self, scoring: Scoring) -> tuple[str, float]:
         """The rule and its value, with the method's default filled in."""

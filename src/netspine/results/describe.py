@@ -25,22 +25,29 @@ class Passage(NamedTuple):
     citation: str | None = None
 
 
-def methods_paragraph(
-    network: Network, scoring: Scoring, ends: str | None, cut: Passage | None = None
-) -> str:
-    """What was done to `network`, followed by numbered references."""
-    passages = [
-        Passage(
+def scoring_passages(
+    network: Network, scoring: Scoring, ends: str | None, earlier: list[Passage]
+) -> list[Passage]:
+    """How `network` was scored, after the `earlier` steps that made it if it is a backbone."""
+    how = f"with the {scoring}{' [{}]' if scoring.citation else ''}"
+    if earlier:
+        opening, cleaning = f"We then scored that backbone {how}.", []
+    else:
+        opening = (
             f"We scored {'a directed' if network.directed else 'an undirected'} network of "
-            f"{counted(network.n_nodes, 'node')} and {counted(network.n_edges, 'edge')} with the "
-            f"{scoring}{' [{}]' if scoring.citation else ''}, using netspine {__version__}.",
-            scoring.citation,
-        ),
-        *map(Passage, [*_cleaning(network), scoring.traits.null, *([_ENDS[ends]] if ends else [])]),
-    ]
+            f"{counted(network.n_nodes, 'node')} and {counted(network.n_edges, 'edge')} {how}, "
+            f"using netspine {__version__}."
+        )
+        cleaning = _cleaning(network)
+    rest = [*cleaning, scoring.traits.null, *([_ENDS[ends]] if ends else [])]
+    return [*earlier, Passage(opening, scoring.citation), *map(Passage, rest)]
+
+
+def methods_paragraph(passages: list[Passage]) -> str:
+    """The passages, followed by their numbered references."""
     sentences: list[str] = []
     references: list[str] = []
-    for text, citation in [*passages, *([cut] if cut else [])]:
+    for text, citation in passages:
         if citation:
             references.append(f"[{len(references) + 1}] {citation}")
         sentences.append(text.replace("{}", str(len(references))))

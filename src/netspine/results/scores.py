@@ -9,10 +9,10 @@ from ..errors import InputError, require_choice
 from ..graph.export import EdgeTable
 from ..graph.network import Network
 from ..io.table import Column
-from .backbone import Backbone
+from .backbone import Backbone, history
 from .corrections import CORRECTIONS, adjust, significant
 from .cut import Cut
-from .describe import methods_paragraph
+from .describe import methods_paragraph, scoring_passages
 from .provenance import Scoring, Selection
 from .ranking import best_edges
 from .values import EdgeValues, format_pvalue
@@ -41,6 +41,7 @@ class Scores(EdgeValues, EdgeTable):
     ) -> None:
         self.network, self.scoring, self.model = network, scoring, model
         self.directed, self.report, self._device = network.directed, network.report, network._device
+        self._labels, self._ends, self._weight = network._labels, network._ends, network.weight
         self._values, self._n_pairs, self._rescore = values, n_pairs, rescore
 
     def keep(
@@ -92,7 +93,7 @@ class Scores(EdgeValues, EdgeTable):
             m=m,
         )
         rule, value = cut.for_method(self.scoring)
-        selection = Selection(rule, value, ends=self._ends)
+        selection = Selection(rule, value, ends=self._end_rule)
         with self._device.active():
             if rule == "alpha":
                 log_p, selection = self._tested(selection, correction, m)
@@ -120,7 +121,7 @@ class Scores(EdgeValues, EdgeTable):
     def end(self, which: str) -> "Scores":
         """The scores at each edge's "source" or "target" alone, for a method that tests both."""
         require_choice("which", which, ("source", "target"))
-        if self._ends is None:
+        if self._end_rule is None:
             raise InputError(
                 f"the {self.scoring} gives one value for an edge, not one for each end"
             )
@@ -131,7 +132,10 @@ class Scores(EdgeValues, EdgeTable):
 
     def describe(self) -> str:
         """A methods paragraph, with its references."""
-        return methods_paragraph(self.network, self.scoring, self._ends)
+        earlier = history(self.network)
+        return methods_paragraph(
+            scoring_passages(self.network, self.scoring, self._end_rule, earlier)
+        )
 
     def summary(self) -> str:
         line = f"Scored by the {self.scoring}"
@@ -146,7 +150,7 @@ class Scores(EdgeValues, EdgeTable):
         return "\n".join([Network.summary(self.network), f"{line}.", *self.scoring.notes])
 
     @property
-    def _ends(self) -> str | None:
+    def _end_rule(self) -> str | None:
         ends = self.scoring.options.get("ends")
         return None if ends is None else "min" if ends == "auto" else str(ends)
 

@@ -13,19 +13,27 @@ _TERMS = 8
 
 
 @scalar
-def binomial_log_sf(w: float, n: float, p: float) -> float:
-    """``log P(X >= w)`` for X ~ Binomial(`n`, `p`) and ``1 <= w <= n``.
+def binomial_log_sf(w: float, n: float, a: float, b: float, divisor: float) -> float:
+    """``log P(X >= w)`` for a binomial X of ``n >= w >= 1`` trials and mean ``a * b / divisor``.
+
+    The mean is given in pieces because its rounding would show in ``w - mean`` and ``n - mean``.
 
     Examples
     --------
-    >>> round(math.exp(binomial_log_sf(2.0, 3.0, 0.5)), 12)
+    >>> round(math.exp(binomial_log_sf(2.0, 3.0, 3.0, 1.0, 2.0)), 12)
     0.5
     """
-    if p >= 1.0:
+    product = a * b
+    mean = product / divisor
+    lost = (fma(-mean, divisor, product) + fma(a, b, -product)) / divisor
+    p = mean / n
+    q = ((n - mean) - lost) / n
+    if q <= 0.0:
         return 0.0
     if w == 1.0:
-        return log_one_minus_exp(n * math.log1p(-p))
-    return incomplete_beta_log(w, n - w + 1.0, p, 1.0 - p, fma(-n, p, w) - p)
+        return log_one_minus_exp(n * (math.log1p(-p) if p < 0.5 else math.log(q)))
+    excess = (w - mean) - lost - p if p < 0.5 else ((w - 1.0 - mean) - lost) + q
+    return incomplete_beta_log(w, n - w + 1.0, p, q, excess)
 
 
 def log_choose_table(n: float, largest: float) -> Array:

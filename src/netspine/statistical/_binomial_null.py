@@ -12,26 +12,27 @@ from ..engine.model import PairModel
 from ..graph.summary import Summary
 from ..special.binomial import binomial_log_sf, log_choose_table, rare_binomial_log_sf
 
-_TRIALS, _SCALE, _LARGEST, _LOG_CHOOSE = range(4)
+_TRIALS, _MATRIX_SUM, _LARGEST, _LOG_CHOOSE = range(4)
 
 
-def binomial_null(summary: Summary, trials: float, scale: float) -> PairModel:
-    """An edge's weight is Binomial(`trials`, ``s_i * s_j / scale``)."""
+def binomial_null(summary: Summary, trials: float) -> PairModel:
+    """A weight is binomial, with mean ``s_i * s_j`` over the sum of the adjacency matrix."""
     log_choose = log_choose_table(trials, summary.total_weight)
-    constants = np.concatenate([[trials, scale, len(log_choose) - 1], log_choose])
+    constants = np.concatenate([[trials, summary.matrix_sum, len(log_choose) - 1], log_choose])
     return PairModel({"log_pvalue": Formula(_rare, _exact)}, summary.ends, constants)
 
 
 @inlined
 def _rare(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
-    chance = strength(table, i) * strength(table, j) / constants[_SCALE]
-    listed = min(weight, constants[_LARGEST])
-    log_choose = constants[index(_LOG_CHOOSE + np.int32(listed))]
-    log_p = rare_binomial_log_sf(weight, constants[_TRIALS], chance, log_choose)
-    return log_p + (0.0 if weight == listed else math.nan)
+    n = constants[_TRIALS]
+    chance = strength(table, i) * strength(table, j) / (n * constants[_MATRIX_SUM])
+    listed = (weight >= 0.0) & (weight <= constants[_LARGEST])
+    log_choose = constants[index(_LOG_CHOOSE + np.int32(weight if listed else 0.0))]
+    return rare_binomial_log_sf(weight, n, chance, log_choose) + (0.0 if listed else math.nan)
 
 
 @scalar
 def _exact(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
-    chance = strength(table, i) * strength(table, j) / constants[_SCALE]
-    return binomial_log_sf(weight, constants[_TRIALS], chance)
+    s_i = strength(table, i)
+    s_j = strength(table, j)
+    return binomial_log_sf(weight, constants[_TRIALS], s_i, s_j, constants[_MATRIX_SUM])

@@ -24,8 +24,8 @@ from ..special.vector_log import log_ratio
     traits=Traits(
         "positive",
         "rank",
-        "An edge's p at a node is the share of that node's edges that outweigh it; this is a "
-        "rank, not a test.",
+        "An edge's p at a node is the share of that node's edges that outweigh it (or, with "
+        "inclusive ties, equal it too); this is a rank, not a test.",
     ),
     chunk="node",
 )

@@ -40,5 +40,4 @@ def marginal_likelihood(summary: Summary) -> Model:
     >>> round(float(marginal_likelihood(arcs, directed=True).pvalue[0]), 5)
     0.33605
     """
-    total = summary.total_weight
-    return binomial_null(summary, total, total * total * (1 if summary.directed else 2))
+    return binomial_null(summary, trials=summary.total_weight)

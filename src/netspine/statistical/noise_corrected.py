@@ -66,9 +66,9 @@ def noise_corrected(
     >>> noise_corrected([("a", "b", 3), ("b", "c", 1)], form="bayesian").score.round(3).tolist()
     [0.333, 0.333]
     """
-    n = summary.total_weight * (1 if summary.directed else 2)
+    n = summary.matrix_sum
     if form == "binomial":
-        return binomial_null(summary, n, n * n)
+        return binomial_null(summary, trials=n)
     if n and not 2 < n < 1e150:
         raise InputError(
             "the Bayesian form reads the sum of the adjacency matrix as a number of events, which "

@@ -108,7 +108,8 @@ def _unit(weight: float, table: Array, i: int, constants: Array) -> float:
 
 @scalar
 def _binomial(weight: float, table: Array, i: int, constants: Array) -> float:
-    return binomial_log_sf(weight, strength(table, i), 1.0 / degree(table, i))
+    s = strength(table, i)
+    return binomial_log_sf(weight, s, s, 1.0, degree(table, i))
 
 
 @kernel

@@ -1,0 +1,109 @@
+"""GraphML files."""
+
+import re
+from typing import Any, BinaryIO
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from ..errors import InputError
+from .arrow import as_list, take
+from .graphs import Graph, exported_labels, graph_table, names_nodes, written_labels
+from .markup import (
+    Declaration,
+    as_markup,
+    attribute_columns,
+    ends_of,
+    escape,
+    parse_graph,
+    write_rows,
+)
+from .table import Column, Nodes, Origin, ReadOptions, Table
+
+
+def read_graphml(content: bytes, origin: Origin, options: ReadOptions) -> Table:
+    """Nodes are labelled by their ids, unless those are n0, n1, ... and they have names."""
+    root, graph, space = parse_graph(content, origin, "graphml")
+    if graph.find(f".//{space}hyperedge") is not None:
+        raise InputError(f"{origin.name} has hyperedges, which a network cannot hold")
+
+    def columns(tag: str, elements: list[Element]) -> dict[str, Column]:
+        keys = [k for k in root.findall(f"{space}key") if k.get("for", "all") in (tag, "all")]
+        declared = {
+            key.get("id", ""): Declaration(
+                key.get("attr.name") or key.get("id", ""),
+                key.get("attr.type", "string"),
+                key.findtext(f"{space}default"),
+            )
+            for key in keys
+        }
+        values = (
+            (i, data.get("key"), data.text or "")
+            for i, element in enumerate(elements)
+            for data in element
+            if data.tag == f"{space}data" and not len(data)  # an editor's drawing is not a value
+        )
+        return attribute_columns(declared, values, len(elements), f"{origin.name}: {tag}")
+
+    nodes, edges = list(graph.iter(f"{space}node")), list(graph.iter(f"{space}edge"))
+    ids, source, target = ends_of(nodes, edges, origin)
+    attributes = columns("node", nodes)
+    serial = all(re.fullmatch(r"n\d+", text) for text in ids)
+    if (
+        serial
+        and "name" in attributes
+        and names_nodes(as_list(attributes["name"]))
+        and not _has_own_labels(attributes, ids)
+    ):
+        ids = as_list(attributes.pop("name"))
+    if _has_own_labels(attributes, ids):
+        del attributes["label"]
+    default = graph.get("edgedefault") == "directed"
+    flags = {"true": True, "1": True, "false": False, "0": False, None: default}
+    directed = (
+        np.array([flags.get(edge.get("directed"), default) for edge in edges]) if edges else default
+    )
+    return graph_table(
+        origin,
+        Nodes(written_labels(ids), attributes),
+        source,
+        target,
+        columns("edge", edges),
+        directed,
+        options,
+    )
+
+
+def _has_own_labels(attributes: dict[str, Column], ids: list[str]) -> bool:
+    return "label" in attributes and as_list(attributes["label"]) == ids
+
+
+def write_graphml(graph: Graph, sink: BinaryIO) -> None:
+    """Each node's label is its id, and also its ``label``, which Gephi shows."""
+    labels = exported_labels(graph.nodes.labels)
+    ids = as_markup(labels, "the label")[1]
+    head = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+    ]
+
+    def data(tag: str, columns: dict[str, Column]) -> list[list[Any]]:
+        pieces = []
+        for i, (name, column) in enumerate(columns.items()):
+            kind, text = (
+                ("string", ids) if column is ids else as_markup(column, f"column {name!r}:")
+            )
+            head.append(
+                f'<key id="{tag}{i}" for="{tag}" attr.name="{escape(name)}" attr.type="{kind}"/>'
+            )
+            pieces.append([f'<data key="{tag}{i}">', text, "</data>"])
+        return pieces
+
+    node_data = data("node", {"label": ids, **graph.nodes.attributes})
+    edge_data = data("edge", graph.columns)
+    head.append(f'<graph edgedefault="{"directed" if graph.directed else "undirected"}">\n')
+    sink.write("\n".join(head).encode())
+    write_rows(sink, len(ids), [['<node id="', ids, '">'], *node_data, ["</node>"]])
+    start = ['<edge source="', take(ids, graph.source), '" target="', take(ids, graph.target), '">']
+    write_rows(sink, len(graph.source), [start, *edge_data, ["</edge>"]])
+    sink.write(b"</graph>\n</graphml>\n")

@@ -1,0 +1,46 @@
+"""Whether the first row of a text file is a header or an edge."""
+
+import re
+from typing import Any
+
+import pyarrow.compute as pc
+
+from . import names
+from .numbers import is_missing_mark, looks_numeric, mostly_numeric
+
+
+def is_header(first: list[str], columns: list[Any]) -> bool | None:
+    """Judge the row `first` of `columns`. None means that it could be either."""
+    numeric = [mostly_numeric(column[1:200].to_pylist()) for column in columns]
+    numbers = [field for field in first if looks_numeric(field)]
+    if not numbers and any(map(names.is_weight, first[2:])):
+        return True
+    if first == list(map(str, range(len(first)))) and not all(numeric[:2]):
+        return True if len(columns[0]) > 1 else None  # as pandas numbers its columns
+    if names.end_pairs(first):
+        return not (numbers and _recurs(columns, numeric))
+    if all(numeric[:2]) and not any(map(looks_numeric, first[:2])):
+        return not _recurs(columns, [False, False])
+    if numbers:
+        only_years = all(re.fullmatch(r"(18|19|20)\d\d", field) for field in numbers)
+        return (
+            None if only_years and not any(numeric[:2]) and not _recurs(columns, numeric) else False
+        )
+    if _recurs(columns, numeric):
+        return False
+    if any(
+        is_numeric and not is_missing_mark(field)
+        for is_numeric, field in zip(numeric, first, strict=True)
+    ):
+        return True
+    return True if re.fullmatch(r"(.{3,})[1aA]\n\1[2bB]", "\n".join(first[:2])) else None
+
+
+def _recurs(columns: list[Any], numeric: list[bool]) -> bool:
+    """Whether a name in the first row comes up again, as a node's does and a column's does not."""
+    return any(
+        pc.any(pc.is_in(column[1:], value_set=one[:1].combine_chunks())).as_py()
+        for one, is_numeric in zip(columns[:2], numeric, strict=False)
+        for column in columns[:2]
+        if not is_numeric
+    )

@@ -1,0 +1,91 @@
+"""MatrixMarket files. They number their nodes from 1, so other labels go into comments."""
+
+import io
+import itertools
+import json
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ..backend import to_numpy
+from ..errors import InputError
+from .arrow import as_list
+from .graphs import Graph, check_declared_size, exported_labels, graph_table
+from .matrices import require_square
+from .python_objects import label_column
+from .table import Nodes, Origin, ReadOptions, Table
+
+_LABEL = "%node "
+
+
+def read_matrix_market(content: bytes, origin: Origin, options: ReadOptions) -> Table:
+    """A ``general`` matrix is directed, and a ``symmetric`` one is not."""
+    import scipy.io
+    import scipy.sparse
+
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        *shape, entries, form, field, symmetry = scipy.io.mminfo(io.BytesIO(content))
+        require_square(tuple(shape), origin)
+        check_declared_size(shape[0], len(content), origin)
+        if field == "complex" or symmetry not in ("general", "symmetric"):
+            raise ValueError(f"a {field} {symmetry} matrix does not hold weights")
+        if entries > len(content):
+            raise ValueError(f"it is too short for the {entries:,} entries that it declares")
+        _check_characters(content, field)
+        cells = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
+        labels = _labels(content)
+    except InputError:
+        raise
+    except (ValueError, OverflowError) as error:
+        raise InputError(f"{origin.name} cannot be read as MatrixMarket: {error}") from error
+    if form == "array":
+        cells = scipy.sparse.coo_array(cells)
+    if labels and not len(labels) == len(set(labels)) == shape[0]:
+        raise InputError(f"{origin.name}: its {_LABEL}comments do not name each node once")
+    once = cells.row >= cells.col if symmetry == "symmetric" else slice(None)  # SciPy mirrors them
+    nodes = Nodes(label_column(labels) if labels else np.arange(1, shape[0] + 1))
+    weight = {} if field == "pattern" else {"weight": cells.data[once]}
+    return graph_table(
+        origin, nodes, cells.row[once], cells.col[once], weight, symmetry == "general", options
+    )
+
+
+def _check_characters(content: bytes, field: str) -> None:
+    """SciPy reads a value as far as it can, so that 1,5 would silently be 1."""
+    comments = itertools.takewhile(lambda line: line.lstrip()[:1] in b"%", io.BytesIO(content))
+    start = sum(map(len, comments))
+    allowed = b"0123456789+- \t\r\n" + (b"" if "int" in field else b".eEnNaAiIfF")
+    if strays := content[start:].translate(None, allowed):
+        line = content.count(b"\n", 0, content.index(strays[:1], start)) + 1
+        raise ValueError(f"line {line} is not of the declared type, {field}")
+
+
+def _labels(content: bytes) -> list[Any]:
+    comments = itertools.takewhile(lambda line: line.startswith(b"%"), io.BytesIO(content))
+    if not any(line.startswith(b"%netspine labels") for line in comments):
+        return []
+    return [
+        json.loads(line[len(_LABEL) :]) for line in comments if line.startswith(_LABEL.encode())
+    ]
+
+
+def write_matrix_market(graph: Graph, sink: BinaryIO) -> None:
+    """Write the weights and the labels. The format has no place for other columns."""
+    import scipy.io
+    import scipy.sparse
+
+    labels = as_list(exported_labels(graph.nodes.labels))
+    comment = ""
+    if labels != list(range(1, len(labels) + 1)):
+        lines = (_LABEL[1:] + json.dumps(label, default=str) for label in labels)
+        comment = "\n".join(["netspine labels, in the order of the rows", *lines])
+    ends = graph.source, graph.target
+    if not graph.directed:
+        ends = np.maximum(*ends), np.minimum(*ends)
+    matrix = scipy.sparse.coo_array(
+        (to_numpy(graph.columns["weight"]), ends), shape=(len(labels),) * 2
+    )
+    text = io.BytesIO()
+    scipy.io.mmwrite(text, matrix, comment, symmetry="general" if graph.directed else "symmetric")
+    sink.write(text.getvalue())

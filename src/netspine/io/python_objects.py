@@ -1,0 +1,59 @@
+"""Columns of arbitrary Python objects, as graph libraries hold them."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..backend import Array, to_numpy
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    """Values that come back as the very objects they were. None stands for a missing one."""
+
+    values: Array
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Objects":
+        return cls(np.fromiter(values, dtype=object, count=len(values)))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice) -> "Objects":
+        return Objects(self.values[rows])
+
+    def take(self, rows: Array) -> "Objects":
+        return Objects(self.values[to_numpy(rows)])
+
+    def to_arrow(self) -> Any:
+        """The values in the one Arrow type that holds them all, or else as text."""
+        with contextlib.suppress(pa.ArrowException, OverflowError, TypeError):
+            array = pa.array(self.values.tolist())
+            if not isinstance(array.type, pa.BaseExtensionType):
+                return array
+        return self.to_text()
+
+    def to_text(self) -> Any:
+        return pa.array([None if v is None else str(v) for v in self.values], pa.large_string())
+
+
+def is_exotic(kind: Any) -> bool:
+    """Whether values of an Arrow type are better handled as Python objects."""
+    if pa.types.is_dictionary(kind):
+        return is_exotic(kind.value_type)
+    return isinstance(kind, pa.BaseExtensionType) or pa.types.is_nested(kind)
+
+
+def label_column(labels: Sequence[Any]) -> Any:
+    """Node labels in Arrow if they are all strings or all int64s, and otherwise as `Objects`."""
+    kinds = set(map(type, labels))
+    if kinds <= {str} and labels:
+        return pa.chunked_array([pa.array(labels, pa.large_string())])
+    if kinds <= {int} and -(2**63) <= min(labels, default=0) <= max(labels, default=0) < 2**63:
+        return pa.chunked_array([pa.array(labels, pa.int64())])
+    return Objects.of(labels)

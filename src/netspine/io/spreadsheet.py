@@ -1,0 +1,70 @@
+"""Spreadsheets. A sheet is read as the text it shows, by the rules of delimited text."""
+
+import csv
+import io
+from typing import Any
+
+import pyarrow.compute as pc
+
+from ..errors import InputError
+from .arrow import first_true
+from .delimited import read_delimited
+from .roles import assign_roles
+from .table import Origin, ReadOptions, Table
+from .text_file import TextFile
+
+
+def read_spreadsheet(content: bytes, origin: Origin, options: ReadOptions) -> Table:
+    """Read the sheet that was chosen, the only one with content, or the one named Edges."""
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheet = _sheet(book, _choose_sheet(book, origin, options.sheet))
+        rows = sheet.to_python(skip_empty_area=False)
+    except calamine.CalamineError as error:
+        raise InputError(f"{origin.name} cannot be read as a spreadsheet: {error}") from error
+    margin = sheet.start[1] if sheet.start else 0
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        map(_text, r[margin:]) for r in rows
+    )
+    name = f"{origin.name}, sheet {sheet.name!r}"
+    file = TextFile.of(text.getvalue().encode(), Origin(name, origin.files), "utf-8", unit="row")
+    table = read_delimited(file, "\t", options)
+    if table.nodes is None and "e+" in text.getvalue():
+        for end in assign_roles(table, options)[:2]:
+            rounded = pc.match_substring_regex(table.columns[end], r"^-?\d\.\d{16}e\+\d+$")
+            if (row := first_true(rounded)) is not None:
+                raise table.origin.error(
+                    row, "an id has more digits than a spreadsheet keeps; store it as text"
+                )
+    return table
+
+
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _choose_sheet(book: Any, origin: Origin, wanted: str | int | None) -> str:
+    names: list[str] = book.sheet_names
+    if wanted is None:
+        sheets = [s.name for s in book.sheets_metadata if "WorkSheet" in str(s.typ)]
+        filled = [name for name in sheets if _sheet(book, name).start is not None]
+        edges = [name for name in filled if name.strip().casefold() == "edges"]
+        if len(choices := edges or filled or sheets[:1]) == 1:
+            return choices[0]
+    elif wanted in names:
+        return str(wanted)
+    elif str(wanted).isdecimal() and int(wanted) < len(names):
+        return names[int(wanted)]
+    problem = "has several sheets" if wanted is None else f"has no sheet {wanted!r}"
+    raise InputError(
+        f"{origin.name} {problem}. Choose with sheet= (--sheet): {', '.join(map(repr, names))}"
+    )
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.16e}"
+    return cell if isinstance(cell, str) else str(cell)

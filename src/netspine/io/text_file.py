@@ -1,0 +1,82 @@
+"""Text that can be read more than once, so that an error can name its line."""
+
+import csv
+import functools
+import io
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+
+from ..errors import InputError
+from .layout import Layout, split
+from .table import Origin
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """`open` gives a new stream of its bytes. `unit` is what a line is called in messages."""
+
+    origin: Origin
+    open: Callable[[], Any]
+    encoding: str
+    unit: str = "line"
+
+    @classmethod
+    def of(cls, content: bytes, origin: Origin, encoding: str, unit: str = "line") -> "TextFile":
+        return cls(origin, functools.partial(pa.BufferReader, content), encoding, unit)
+
+    def at(self, line: int) -> str:
+        """The name of one line."""
+        return f"{self.origin.name}, {self.unit} {line}"
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn the errors of reading into an `InputError`."""
+        limit = csv.field_size_limit(2**31 - 1)
+        try:
+            yield
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"{self.origin.name} cannot be read as {self.encoding} ({error}). Name its "
+                "encoding, for instance encoding='cp1252' (--encoding cp1252)"
+            ) from error
+        except (OSError, csv.Error) as error:
+            raise InputError(f"{self.origin.name} cannot be read: {error}") from error
+        finally:
+            csv.field_size_limit(limit)
+
+    def lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
+            yield from itertools.chain([text.readline().removeprefix("\ufeff")], text)
+
+    def rows(self, layout: Layout, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """The line number and fields of each row that is not blank. Slow, so only for errors."""
+        read = layout.skip
+
+        def counted() -> Iterator[str]:
+            nonlocal read
+            for line in itertools.islice(self.lines(), layout.skip, None):
+                read += 1
+                yield line
+
+        start = read + 1
+        try:
+            for row in split(counted(), layout.delimiter, strict=strict):
+                if any(row):
+                    yield start, row
+                start = read + 1
+        except csv.Error as error:
+            raise InputError(f"{self.at(start)}: a quote is not closed ({error})") from None
+
+    def located(self, layout: Layout, *, header: bool) -> Origin:
+        """The origin of the rows below the header."""
+        return replace(self.origin, locate=functools.partial(self._locate, layout, header))
+
+    def _locate(self, layout: Layout, header: bool, row: int) -> str:
+        with self.reading():
+            line, _ = next(itertools.islice(self.rows(layout), row + header, None))
+        return f"{self.unit} {line}"
