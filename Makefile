@@ -1,7 +1,7 @@
 # Each target makes the virtual environment it needs, from plain python3 and pip.
 PYTHON ?= python3
 
-.PHONY: demo test lint sm90 bench
+.PHONY: demo test lint sm90 installs bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python examples/les_miserables.py build/les_miserables.csv
@@ -18,6 +18,9 @@ lint: .venv/ready-dev
 
 sm90: .venv/ready-dev
 	.venv/bin/pytest -q -n 2 -m sm90 tests/test_sm90.py
+
+installs: .venv/ready
+	.venv/bin/pytest -q -m installs tests/test_installs.py
 
 bench: .venv/ready
 	.venv/bin/python -m benchmarks

@@ -5,7 +5,9 @@ It needs only numpy, scipy, numba, cupy, pyarrow and pandas, and exits with 1 if
 
 import argparse
 import math
+import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 
@@ -128,6 +130,27 @@ def time_methods(device, n, edges_per_node):
     report("keep(correction='bh')", lambda: scores.keep(correction="bh"))
 
 
+def time_from_host(device, n):
+    """What `auto` weighs: the start of a process, and the copy to the device."""
+    header("From host arrays to the disparity backbone", "Rows", device.name, "cpu")
+    program = "import netspine as ns; ns.extract([(0, 1, 1), (1, 2, 2)], device={!r})"
+    commands = [[sys.executable, "-c", program.format(name)] for name in (device.name, "cpu")]
+    times = race(
+        *(partial(subprocess.run, c, check=True) for c in commands), repeats=3, patience=60
+    )
+    row("2, in a new process", *map(duration, times))
+    for size in (n // 1000, n // 100, n // 10):
+        rows = tuple(map(to_numpy, draw(device, size)))
+
+        def extract(name, rows=rows):
+            return ns.extract(rows, directed=False, device=name).to_numpy()
+
+        row(
+            f"{size:,}",
+            *map(duration, race(partial(extract, device.name), partial(extract, "cpu"), repeats=3)),
+        )
+
+
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda")
@@ -143,6 +166,7 @@ def main(argv=None):
         passed = check(device, min(n, 3_000_000))
         for edges_per_node in (10, 200):
             time_methods(device, n, edges_per_node)
+        time_from_host(device, n)
     return int(not passed)
 
 

@@ -112,6 +112,17 @@ def test_import_is_light():
     assert python(f"import sys, netspine; print({heavy} & set(sys.modules))") == "set()"
 
 
+def test_cached_kernels_run_without_the_compiler():
+    program = (
+        "import sys, netspine as ns\n"
+        "rows = [(0, 1, 2), (0, 1, 2), (1, 2, 1), (2, 10**12, 3)]\n"
+        "print([ns.score(rows, m).keep(top=1).n_edges for m in ns.methods()], end=' ')\n"
+        "print('numba.np.arraymath' in sys.modules)"
+    )
+    python(program)
+    assert python(program) == f"{[1] * len(ns.methods())} False"
+
+
 def test_the_cache_sees_an_edit_to_a_callee_in_another_file(tmp_path):
     (tmp_path / "outer.py").write_text(
         "from netspine.backend.dialect import kernel\nfrom inner import value\n"

@@ -235,6 +235,12 @@ def test_rows_that_resemble_headers_and_headers_that_resemble_rows(read, text, o
     assert rows(read(text, **options)) == expected
 
 
+def test_what_the_first_lines_do_not_show(read):
+    for last, label in (('"x,y"', "x,y"), ('"x"', "x"), (" x\u00a0", "x")):
+        assert rows(read(CLEAN + BODY * 99 + f"a,{last},1\n"))[-1] == ("a", label, 1)
+    assert rows(read("1 2 3\n" * 200 + "1  007 3\n"))[-1] == ("1", "007", 3)
+
+
 def test_the_last_suffix_decides(read):
     assert (
         rows(read(CLEAN, "my.gml.csv"))

@@ -2,7 +2,7 @@
 
 import importlib
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
@@ -77,9 +77,6 @@ class Cpu(Device):
             cuts = np.linspace(batch.start, batch.stop, copies + 1).astype(np.int64)
             parts = list(zip(cuts, cuts[1:], tables, strict=False))
             parallel_map(lambda part: compiled(*part, *typed), parts)
-
-    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
-        yield edges.source, edges.weight, edges.target, edges.weight
 
     def map_edges(
         self, formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array

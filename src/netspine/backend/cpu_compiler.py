@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 
 from . import cpu_intrinsics
 from .dialect import Function, Kernel
@@ -18,6 +19,7 @@ from .rebind import is_marked, rebind, references
 # Kernels allocate nothing. Without `_nrt`, no reference counting stands in the vectoriser's way.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _compiled: dict[tuple[Any, ...], Function] = {}
+_loaded: list[Any] = []
 _lock = threading.Lock()
 
 
@@ -27,8 +29,21 @@ def compile_for(kernel: Kernel, arguments: Sequence[Any]) -> Function:
     if key not in _compiled:
         with _lock:
             signature = (numba.int64, numba.int64, *map(_numba_type, arguments))
-            _compiled[key] = _dispatcher(kernel).compile(signature)
+            dispatcher = _dispatcher(kernel)
+            _compiled[key] = _from_cache(dispatcher, signature) or dispatcher.compile(signature)
     return _compiled[key]
+
+
+def _from_cache(dispatcher: Any, signature: tuple[Any, ...]) -> Function | None:
+    """Load a kernel without starting the compiler, which Numba does first and takes 0.4 s for.
+
+    Kernels use nothing of its runtime. If its private interface changes, the public way remains.
+    """
+    with contextlib.suppress(AttributeError, TypeError, OSError), global_compiler_lock:
+        if result := dispatcher._cache._load_overload(signature, dispatcher.targetctx):
+            _loaded.append(result)  # it owns the machine code
+            return result.entry_point
+    return None
 
 
 def _numba_type(argument: Any) -> Any:

@@ -126,17 +126,15 @@ class Gpu(Device):
         )
         self._launch(kernel, n, (tables[0], *arguments), blocks)
 
-    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
-        _, source, target, weight, _ = edges
+    def grouped_ends(self, edges: Edges, table: Array) -> Iterator[tuple[Array, Array, int]] | None:
         if (plan := self._bucket_plan(edges, table)) is None:
-            yield source, weight, target, weight
-            return
+            return None
         shift, batches = plan
-        for batch in batches:
-            yield (
-                *buckets.with_values(self, source[batch], weight[batch], shift),
-                *buckets.with_values(self, target[batch], weight[batch], shift),
-            )
+        return (
+            (*buckets.with_values(self, side[batch], edges.weight[batch], shift), offset)
+            for side, offset in ((edges.source, 0), (edges.target, edges.target_offset))
+            for batch in batches
+        )
 
     def map_edges(
         self, formula: Formula, edges: Edges, ends: Array, constants: Array, out: Array

@@ -97,12 +97,12 @@ class Device(ABC):
         `tables`, and to the same row in every call.
         """
 
-    @abstractmethod
-    def ends_in_batches(self, edges: Edges, table: Array) -> Iterator[tuple[Array, ...]]:
-        """Sources, their weights, targets and their weights, ordered to suit adding to `table`.
+    def grouped_ends(self, edges: Edges, table: Array) -> Iterator[tuple[Array, Array, int]] | None:
+        """All ends, in batches that sweep `table`, if that beats taking them as they come.
 
-        `table` has a row for each end. Only on a GPU do the two sides part company.
+        A batch is nodes, their edges' weights, and the offset from a node to its row.
         """
+        return None
 
     @abstractmethod
     def map_edges(

@@ -28,7 +28,7 @@ SUM, COUNT, RESIDUAL = 0, 1, 2
 DEGREE_BITS, STRENGTH_BITS = 28, 36
 _MAGIC = 2.0**52
 _MAGIC_BITS = to_bits(_MAGIC)
-AHEAD = 32
+AHEAD = 64
 
 
 def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
@@ -39,15 +39,15 @@ def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
     device, n = edges.device, len(edges.weight)
     if whole_total is not None and whole_total < 2**STRENGTH_BITS and n_ends <= 2**DEGREE_BITS:
         words = device.tables(n, n_ends, np.uint64)
-        for batch in device.ends_in_batches(edges, words[0].reshape(n_ends, 1)):
-            device.scatter(_add_packed, len(batch[0]), words, *batch, edges.target_offset)
+        if (batches := device.grouped_ends(edges, words[0].reshape(n_ends, 1))) is None:
+            device.scatter(_add_packed, n, words, *edges[1:])
+        for batch in batches or ():
+            device.scatter(_add_packed_side, len(batch[0]), words, *batch)
             del batch
         total = words[0] if len(words) == 1 else words.sum(axis=0)
         return total.view(np.float64).reshape(n_ends, 1)
     parts = device.tables(n, 3 * n_ends, np.float64)
-    device.scatter(
-        _add_ends, n, parts, edges.source, edges.target, edges.weight, edges.target_offset
-    )
+    device.scatter(_add_ends, n, parts, *edges[1:])
     return fold(device, parts)
 
 
@@ -180,15 +180,23 @@ def _add_words(start: int, stop: int, table: Array, keys: Array, values: Array) 
 
 @kernel
 def _add_packed(
-    start: int, stop: int, table: Array, source: Array, source_weight: Array,
-    target: Array, target_weight: Array, offset: int,
-) -> None:  # fmt: skip
+    start: int, stop: int, table: Array, source: Array, target: Array, weight: Array, offset: int
+) -> None:
     for e in range(first(start), stop, stride()):
         later = index(min(e + AHEAD, stop - 1))
         prefetch(table, np.int64(source[later]))
         prefetch(table, target[later] + offset)
-        scatter_add(table, np.int64(source[e]), _packed(source_weight[e]))
-        scatter_add(table, target[e] + offset, _packed(target_weight[e]))
+        word = _packed(weight[e])
+        scatter_add(table, np.int64(source[e]), word)
+        scatter_add(table, target[e] + offset, word)
+
+
+@kernel
+def _add_packed_side(
+    start: int, stop: int, table: Array, nodes: Array, weight: Array, offset: int
+) -> None:
+    for i in range(first(start), stop, stride()):
+        scatter_add(table, nodes[i] + offset, _packed(weight[i]))
 
 
 @inlined

@@ -16,7 +16,7 @@ from .dialect import Array, Int, Kernel, first, inlined, kernel, prefetch
 TILE = 128
 TILE_ENDS = 2 * TILE
 TARGETS = np.uint64(TILE)  # the row of a tile at which the targets' ends start
-AHEAD = 32
+AHEAD = 64
 
 
 def stack_table(rows: int, columns: int) -> Array:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array, device_of, is_array, to_numpy
+from ..backend.strings import Strings
 from ..backend.threads import parallel_map, spans
 from .python_objects import Objects
 from .table import Column
@@ -88,7 +89,22 @@ def as_numpy(column: Any) -> Array:
         for chunk in getattr(column, "chunks", [column])
         if len(chunk)
     ]
-    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
+    if len(parts) == 1:
+        return parts[0]
+    whole = np.empty(len(column), dtype)
+    places = np.split(whole, np.cumsum(list(map(len, parts)), dtype=np.int64))
+    parallel_map(lambda i: np.copyto(places[i], parts[i]), range(len(parts)))
+    return whole
+
+
+def string_buffers(text: Any) -> Strings:
+    """The offsets and the bytes of an Arrow array of strings."""
+    _, offsets, data = text.buffers()
+    dtype = np.dtype(np.int32 if text.type == pa.string() else np.int64)
+    return Strings(
+        np.frombuffer(offsets, dtype, len(text) + 1, text.offset * dtype.itemsize),
+        np.frombuffer(data or b"", np.uint8),
+    )
 
 
 def map_chunks(function: Callable[[Any], Any], column: Any) -> Any:

@@ -4,12 +4,13 @@ import io
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..errors import InputError
-from .arrow import is_blank, map_chunks
+from .arrow import is_blank, map_chunks, string_buffers
 from .header import is_header
 from .layout import Layout, find_layout
 from .matrices import from_labelled_text
@@ -68,15 +69,20 @@ def _parse(file: TextFile, layout: Layout) -> list[Any]:
     try:
         table = _parse_padded(file, layout) if layout.padded else _parse_plain(file, layout)
     except ValueError as error:
+        if not layout.quoted:
+            return _parse(file, replace(layout, quoted=True))
         # Finding the line also brings up an error of encoding, which the parsers do not name.
         _check_rows(file, layout)
         if layout.padded:
             raise InputError(f"{file.origin.name} cannot be parsed: {error}") from error
         return _parse(file, replace(layout, padded=True))
-    columns = [map_chunks(pc.utf8_trim_whitespace, column) for column in table.columns]
+    columns = table.columns
+    if not layout.quoted and any(_holds(column, b'"') for column in columns):
+        return _parse(file, replace(layout, quoted=True))
     # A stray quote swallows the lines after it, and leaves their line ends in a field.
-    if any(map(_has_line_end, table.columns)):
+    if layout.quoted and any(_holds(column, b"\r\n") for column in columns):
         _check_rows(file, layout)
+    columns = [map_chunks(_trimmed, column) for column in columns]
     blank = is_blank(columns[0])
     if pc.any(blank).as_py():
         for column in columns[1:]:
@@ -94,9 +100,13 @@ def _parse_plain(file: TextFile, layout: Layout) -> Any:
                 skip_rows=layout.skip,
                 column_names=names,
                 encoding=file.encoding,
-                block_size=1 << 22,
+                block_size=1 << 21,
             ),
-            pyarrow.csv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(
+                delimiter=layout.delimiter,
+                quote_char='"' if layout.quoted else False,
+                newlines_in_values=layout.quoted,
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
 
@@ -136,6 +146,19 @@ def _check_rows(file: TextFile, layout: Layout) -> None:
             )
 
 
-def _has_line_end(column: Any) -> bool:
-    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks if len(chunk))
-    return any(b"\n" in text or b"\r" in text for text in texts)
+def _bytes(text: Any) -> Any:
+    return string_buffers(text).data.view(np.int8)
+
+
+def _is_bare(text: Any) -> bool:
+    """Whether strings are all ASCII beyond the quote: no spaces, line ends or quotes."""
+    return bool(_bytes(text).min(initial=127) > ord('"'))
+
+
+def _holds(column: Any, characters: bytes) -> bool:
+    suspects = (_bytes(chunk) for chunk in column.chunks if not _is_bare(chunk))
+    return any((data == character).any() for data in suspects for character in characters)
+
+
+def _trimmed(text: Any) -> Any:
+    return text if _is_bare(text) else pc.utf8_trim_whitespace(text)

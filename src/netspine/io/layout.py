@@ -35,6 +35,8 @@ class Layout:
         What a KONECT comment declares.
     padded
         Whether spaces are used in a way that Arrow's parser does not follow.
+    quoted
+        Whether to heed quotes, which is slower.
     """
 
     delimiter: str
@@ -44,6 +46,7 @@ class Layout:
     names_above: list[str] | None
     directed: bool | None
     padded: bool
+    quoted: bool
 
 
 def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
@@ -90,6 +93,7 @@ def find_layout(
         names_above = _commented_header(comments[-1], delimiter, len(rows[skip]), header)
     body = "".join(line for number, line in sample.items() if number >= skip)
     padding = r"\t|  |^ | \r?$" if delimiter == " " else rf'(^|{re.escape(delimiter)}) +"'
+    padded = re.search(padding, body, re.MULTILINE) is not None
     konect = re.match(r"%\s*(asym|sym)\b", comments[0]) if comments else None
     return Layout(
         delimiter=delimiter,
@@ -98,7 +102,8 @@ def find_layout(
         titles={number + 1: row for number, row in rows.items() if number < skip},
         names_above=names_above,
         directed=konect[1] == "asym" if konect else None,
-        padded=re.search(padding, body, re.MULTILINE) is not None,
+        padded=padded,
+        quoted=padded or '"' in body,
     )
 
 

@@ -5,10 +5,11 @@ import functools
 import re
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .arrow import first_true, is_blank, map_chunks
+from .arrow import first_true, from_numpy, is_blank, map_chunks, string_buffers
 from .table import Origin
 
 _GAPS = " '\u2019\u00a0\u202f"
@@ -39,6 +40,7 @@ def plain_integers(text: Any) -> Any | None:
     """The column as int64 or uint64, if that writes every value back as it was."""
     for kind in (pa.int64(), pa.uint64()):
         with contextlib.suppress(pa.ArrowInvalid):
+            text[:100].cast(kind)  # a cast that fails is slow to give up
             return map_chunks(functools.partial(_cast_plain, kind=kind), text)
     return None
 
@@ -46,8 +48,13 @@ def plain_integers(text: Any) -> Any | None:
 def _cast_plain(text: Any, kind: Any) -> Any:
     values = text.cast(kind)
     # The cast also takes 007, -0 and 0x1F, so values that start like those are written back.
-    odd = pc.or_(pc.starts_with(text, "0"), pc.starts_with(text, "-"))
-    if not values.filter(odd).cast(text.type).equals(text.filter(odd)):
+    offsets, data = string_buffers(text)
+    odd = from_numpy(
+        np.flatnonzero(data.take(offsets[:-1], mode="clip") <= ord("0"))
+        if len(data)
+        else np.empty(0, np.int64)
+    )
+    if not values.take(odd).cast(text.type).equals(text.take(odd)):
         raise pa.ArrowInvalid("not a plain integer")
     return values
 

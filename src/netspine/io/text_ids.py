@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ..backend import Array
 from ..backend.strings import Strings, encode_strings
-from .arrow import as_numpy, take
+from .arrow import as_numpy, string_buffers, take
 
 #: Fewer strings than this are not worth loading kernels for.
 MANY = 1 << 19
@@ -21,9 +21,11 @@ def encode_ids(ids: Any) -> tuple[Any, Array]:
         def take_labels(rows: Array) -> Strings:
             nonlocal labels
             labels = take(ids, rows).cast(pa.large_string()).combine_chunks()
-            return _buffers(labels)
+            return string_buffers(labels)
 
-        codes = encode_strings([_buffers(chunk) for chunk in ids.chunks if len(chunk)], take_labels)
+        codes = encode_strings(
+            [string_buffers(chunk) for chunk in ids.chunks if len(chunk)], take_labels
+        )
         if codes is not None:
             return pa.chunked_array(
                 [labels.cast(ids.type) if labels.nbytes < 2**31 else labels]
@@ -33,12 +35,3 @@ def encode_ids(ids: Any) -> tuple[Any, Array]:
         return ids, np.empty(0, np.int32)
     codes = as_numpy(pa.chunked_array([chunk.indices for chunk in encoded.chunks]))
     return pa.chunked_array([encoded.chunks[-1].dictionary]), codes
-
-
-def _buffers(text: Any) -> Strings:
-    _, offsets, data = text.buffers()
-    dtype = np.dtype(np.int32 if text.type == pa.string() else np.int64)
-    return Strings(
-        np.frombuffer(offsets, dtype, len(text) + 1, text.offset * dtype.itemsize),
-        np.frombuffer(data or b"", np.uint8),
-    )
