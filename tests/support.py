@@ -13,7 +13,7 @@ T_PVALUES = [9 / 169, 16 / 25, 25 / 49, 4 / 25, 16 / 25, 9 / 49]
 
 T_PAIRS = {frozenset((a, b)): w for a, b, w in T}
 
-#: Every method, in every form that has its own kernel.
+#: Every method, in every form that has its own formula.
 CONFIGURATIONS = [
     ("disparity", {}),
     ("polya", {}),

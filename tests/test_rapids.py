@@ -59,6 +59,7 @@ def test_a_frame_never_leaves_the_gpu(gpu, ids):
 
 
 def test_host_results_go_to_cudf_and_back(gpu):
+    assert gpu.cudf
     assert rows(ns.network(ns.network(T, device="cpu").to_cudf(), device="cpu")) == T
 
 

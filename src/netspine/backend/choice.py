@@ -12,7 +12,7 @@ from .device import Device
 from .dialect import Array
 
 #: Below this many rows, the CPU is done before a GPU has started and received the data.
-GPU_WORTHY_ROWS = 10_000_000
+GPU_WORTHY_ROWS = 25_000_000
 #: What a job may need at its peak, per row.
 GPU_BYTES_PER_ROW = 96
 

@@ -28,6 +28,8 @@ from ..special.stirling import log_one_minus_exp
 SMALLEST_A, LARGEST_A = 1e-12, 1e6
 #: The column of the table that holds P(X = 0).
 _ZERO = 2
+#: Stands for 1/a at a = 0. The ratios of the law's terms are then binomial to the last bit.
+_UNREINFORCED = 2.0**300
 #: Shares below this are scaled up before the beta tail sees them.
 _TINY = 1e-200
 
@@ -86,12 +88,10 @@ def polya(
     >>> polya([("a", "b", 3), ("a", "c", 1)]).pvalue.round(4).tolist()
     [0.4, 0.8]
     """
-    if a == 0 and form == "exact":
-        return EndModel(Formula(exact=_binomial), summary.ends, ends)
-    if not SMALLEST_A <= a <= LARGEST_A:
+    if not (SMALLEST_A <= a <= LARGEST_A or (a == 0 and form == "exact")):
         zero = "0 or " if form == "exact" else ""
         raise InputError(f"a must be {zero}between {SMALLEST_A:g} and {LARGEST_A:g}; got {a}")
-    alpha = 1.0 / float(a)
+    alpha = 1.0 / float(a) if a else _UNREINFORCED
     if form == "continuous":
         return EndModel(Formula(exact=_continuous), summary.ends, ends, (alpha,))
     if a == 1:
@@ -106,12 +106,6 @@ def _unit(weight: float, table: Array, i: int, constants: Array) -> float:
     return unit_beta_binomial_log_sf(weight, strength(table, i), degree(table, i) - 1.0)
 
 
-@scalar
-def _binomial(weight: float, table: Array, i: int, constants: Array) -> float:
-    s = strength(table, i)
-    return binomial_log_sf(weight, s, s, 1.0, degree(table, i))
-
-
 @kernel
 def _tabulate(start: int, stop: int, ends: Array, alpha: float, table: Array) -> None:
     for i in range(first(start), stop, stride()):
@@ -119,7 +113,12 @@ def _tabulate(start: int, stop: int, ends: Array, alpha: float, table: Array) ->
         k = degree(ends, i)
         table[i, SUM] = s
         table[i, COUNT] = k
-        table[i, _ZERO] = beta_binomial_zero(s, alpha, (k - 1.0) * alpha) if k > 1.0 else 0.0
+        if k <= 1.0:
+            table[i, _ZERO] = 0.0
+        elif alpha == _UNREINFORCED:
+            table[i, _ZERO] = math.exp(s * math.log1p(-1.0 / k))
+        else:
+            table[i, _ZERO] = beta_binomial_zero(s, alpha, (k - 1.0) * alpha)
 
 
 @inlined
@@ -134,6 +133,8 @@ def _general(weight: float, table: Array, i: int, constants: Array) -> float:
         tail = 1.0 - beta_binomial_head(weight, s, alpha, beta, table[i, _ZERO])
         if tail > 2e-3:
             return math.log(tail)
+    if alpha == _UNREINFORCED:
+        return binomial_log_sf(weight, s, s, 1.0, table[i, COUNT])
     return beta_binomial_log_sf(weight, s, alpha, beta)
 
 
