@@ -139,3 +139,13 @@ def test_the_cache_sees_an_edit_to_a_callee_in_another_file(tmp_path):
         )
         assert python(program, path=str(tmp_path), NUMBA_CACHE_DIR=str(tmp_path / "cache")) == value
     assert len(list((tmp_path / "cache").rglob("*.nbi"))) == 2
+
+
+def test_threads_that_insert_the_same_ids_at_once(monkeypatch):
+    """Each thread gets the same new ids, so that they keep meeting at empty slots."""
+    ids = np.random.default_rng(0).integers(2**62, size=cpu.CHUNK)
+    ends = (np.tile(ids, 16), np.tile(ids[::-1] + 1, 16))
+    monkeypatch.setenv("NETSPINE_THREADS", "8")
+    for _ in range(8):
+        net = ns.network(ends, directed=True)
+        assert (net.n_nodes, net.n_edges, set(net.weight)) == (2 * len(ids), len(ids), {16})

@@ -118,11 +118,12 @@ def _insert(
         key = np.uint64(ids[i])
         slot = size if key == empty else slot_of(mix(key), size)
         probes = 0
-        while table[index(slot)] != key:
-            if table[index(slot)] == empty:
+        while True:
+            held = table[index(slot)]  # read once: another thread may fill the slot at any moment
+            if held == empty:
                 held = atomic_cas(table, slot, empty, key)
-                if (held == key) | (held == empty):
-                    break
+            if (held == key) | (held == empty):
+                break
             slot = slot + 1 if slot + 1 < size else 0
             probes += 1
             if probes > MAX_PROBES:
