@@ -62,6 +62,15 @@ def test_partitioned_parquet_keeps_its_keys(tmp_path):
         )
 
 
+def test_partition_keys_have_types_and_are_not_weights(tmp_path):
+    table = pa.table({"source": [1, 2], "target": [2, 3], "bucket": [0, 7]})
+    pq.write_to_dataset(table, tmp_path / "whole", ["source", "bucket"])
+    assert rows(ns.read(tmp_path / "whole")) == [(1, 2, 1), (2, 3, 1)]
+    pq.write_to_dataset(table.set_column(0, "source", [[1, None]]), tmp_path / "holed", ["source"])
+    with pytest.raises(ns.InputError, match="the source is missing"):
+        ns.read(tmp_path / "holed")
+
+
 def test_a_saved_pandas_index_is_not_the_weight(tmp_path):
     frame = pd.DataFrame({"source": [1, 2], "target": [2, 3]}, index=[70, 31])
     frame.to_parquet(tmp_path / "edges.parquet")

@@ -142,6 +142,31 @@ def test_mixed_directions(read, name):
         ("a.net", "*Vertices 3\r*Arcs\r2 1 3\r2 3\r*Edges\r", True, [(2, 1, 3), (2, 3, 1)]),
         ("a.net", "% note\n*vertices 3\n*arcs\n*edgeslist\n1 2 3\n", False, [(1, 2, 1), (1, 3, 1)]),
         ("a.net", "*Vertices 2\n*Matrix\n0 2\n5 0\n", True, [(1, 2, 2), (2, 1, 5)]),
+        (
+            "a.net",
+            '*Vertices 3\n% c\n\n*Arcs :1 "likes"\n1 2 4\n\n2 3 5',
+            True,
+            [(1, 2, 4), (2, 3, 5)],
+        ),
+        (
+            "a.mtx",
+            "%%MatrixMarket matrix coordinate real general\n3 3 1\n2 1 5 ",
+            True,
+            [(2, 1, 5)],
+        ),
+        (
+            "a.gml",
+            "graph [ node [id 0] node [id 1] edge [source 1 target 0 value 2 directed 1] ]",
+            True,
+            [(1, 0, 2)],
+        ),
+        (
+            "a.gml",
+            'graph [ node [id 0 label "&#55357;&#56832;"] node [id 1 label "b"] '
+            'edge [source 0 target 1 label "3"] ]',
+            False,
+            [("😀", "b", 1)],
+        ),
         ("a.net", "1 2 5\n2 3 4\n", False, [(1, 2, 5), (2, 3, 4)]),
         (
             "a.gml",
@@ -253,6 +278,11 @@ BOMB = (
             "MatrixMarket",
         ),
         ("a.csv", ",a,b,c\na,0,1,x\nb,1,0,0\nc,2,0,0\n", "row 'a', column 'c': the weight 'x'"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1.05E", "line 3"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2 7\n", "line 3"),
+        ("a.net", '*Vertices 3\n1 "a"\n2 "b"\n', "ends before any"),
+        ("a.net", "*Vertices 3\n*Matrix\n0 2 0\n2 0", "cell for each pair"),
+        ("a.paj", "*Network a\n*Vertices 2\n*Arcs\n1 2\n" * 2, "several networks"),
         ("a.csv", ",a,b\na,0,1\nb,2,0\n", "row 'b', column 'a'.*--directed"),
         ("a.csv", ",a,b,c\na,0,1,1\nb,1,0,0\nz,2,0,0\n", "matrix"),
     ],

@@ -159,6 +159,7 @@ def test_matrices_come_back(device):
         (sparse.csr_array((4, 5)), {}, "is square, but this one is 4 x 5"),
         (sparse.coo_array((10**12, 10**12)), {}, "the limit is"),
         (pd.DataFrame(np.eye(3)), {}, "could be a matrix or rows"),
+        (nx.Graph([("", "a")]), {}, "label is blank"),
         (GRAPH, {"source": 0}, "cannot be chosen"),
     ],
 )

@@ -107,6 +107,8 @@ def test_parquet_is_read_on_the_gpu(gpu, tmp_path):
     net = ns.read(tmp_path)
     assert max(gpu.downloads) <= 12
     assert (rows(net), net.directed, net.report.notes) == (T, True, (f"Read on {net.device}.",))
+    net.to_pandas().set_index(["source", "target"]).to_parquet(tmp_path / "0.parquet")
+    assert rows(ns.read(tmp_path)) == T
     pq.write_table(
         pa.table({"source": ["a"], "target": ["b"], "weight": [-1]}), tmp_path / "0.parquet"
     )

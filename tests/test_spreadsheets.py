@@ -46,6 +46,17 @@ def test_cells_keep_their_meaning(book):
     assert rows(ns.read(book(Data=[HEADER, (1, 2, 3)]))) == [(1, 2, 3)]
 
 
+def test_numbers_stay_numbers_among_decimal_commas(book):
+    path = book(Data=[HEADER, ("a", "b", 1.125), ("b", "c", 2.375), ("c", "d", "3,5")])
+    for decimal in (None, ","):
+        assert ns.read(path, decimal=decimal).weight.tolist() == [1.125, 2.375, 3.5]
+
+
+def test_an_error_in_a_matrix_is_not_a_blank(book):
+    with pytest.raises(ns.InputError, match="row 'a', column 'b': the weight '#DIV/0!'"):
+        ns.read(book(Data=[(None, "a", "b"), ("a", 0, ["=1/0", None, "#DIV/0!"]), ("b", 1, 0)]))
+
+
 def test_a_matrix(book):
     cells = [(a, *(T_PAIRS.get(frozenset((a, b))) for b in "abcde")) for a in "abcde"]
     assert pairs(ns.read(book(Data=[(None, *"abcde"), *cells]))) == T_PAIRS

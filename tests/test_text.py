@@ -53,6 +53,11 @@ def read(tmp_path):
         "#,u,v,calls\n" + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
         "Nr,customer,product,amount\n"
         + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        ",0,1,2\n" + "".join(f"{i},{a},{b},{w}\n" for i, (a, b, w) in enumerate(T)),
+        "column_1,column_2,column_3\n" + BODY,
+        '"from" "to" "weight"\n'
+        + "".join(f'"{i}" "{a}" "{b}" {w}\n' for i, (a, b, w) in enumerate(T, 1)),
+        "start,end,line,operator,weight\n" + "".join(f"{a},{b},x,y,{w}\n" for a, b, w in T),
         "0,1,2\n" + BODY,
         "source,target,weight\n" + BODY.replace("\n", ",\n"),
         "left,right,trips_per_day\n" + BODY,
@@ -191,6 +196,14 @@ def test_decimal_commas_and_thousands(read, weights, options, expected):
             "line 2: a quote makes one field",
         ),
         ("Ann Lee\t5\nBo Wu\t4\n", "delimiter="),
+        ("0,1,2\n10,11,3\n11,12,4\n", "cannot tell whether .* is a header"),
+        ("start,end,trips,km\n1,2,3,7\n2,3,4,9\n", "which columns hold the nodes"),
+        ('"","X1","X2","X3"\n"1",0,15,25\n"2",45,0,35\n"3",65,75,0\n', "looks like a matrix"),
+        (",x,y,z\na,10,5,2\nb,7,11,3\n", "looks like a matrix"),
+        ("0 1 {'weight': 4}\n0 2 {'weight': 5}\n", "write_weighted_edgelist"),
+        ("#a,#b,3\nx,y,2\ny,z,1\n", "line 1: this could be a comment or an edge"),
+        ("% bip unweighted\n1 1\n1 2\n", "is bipartite"),
+        ('from,to,weight\n"say \\"hi\\"",b,1\n', "line 2: a quote is not closed, or not doubled"),
         ("a\nb\n", "delimiter="),
         ("", "has no rows"),
     ],
@@ -263,6 +276,11 @@ def test_choosing_columns(read):
         read(text, source=1, target="Left")
 
 
+def test_a_sorted_list_whose_weights_resemble_its_nodes(read):
+    lines = (f"{a} {b} {a * b % 300 + 1}\n" for a in range(400) for b in range(400) if a != b)
+    assert read("".join(lines), directed=True).n_edges == 400 * 399
+
+
 def test_ids_and_times_are_never_the_weight(read):
     net = read("source,target,id,timestamp\na,b,7,1700000000\na,b,8,1700000020\n")
     assert rows(net) == [("a", "b", 2)]
@@ -288,6 +306,11 @@ def test_headers_of_unweighted_files(read):
 def test_a_declared_direction_yields_only_to_the_argument(read, text, directed):
     assert read(text).directed is directed
     assert read(text, directed=not directed).directed is not directed
+
+
+def test_a_type_column_does_not_outlive_the_argument(read, tmp_path):
+    read("Source,Target,Type\n1,2,Directed\n", directed=False).write(tmp_path / "out.csv")
+    assert not ns.read(tmp_path / "out.csv").directed
 
 
 def test_other_columns_keep_their_meaning(read):

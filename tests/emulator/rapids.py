@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow.dataset
 import scipy.sparse
 
 from .arrays import DeviceArray, cupy, current_device, unwrap
@@ -125,6 +125,7 @@ class DataFrame:
     def from_arrow(cls, table):
         return cls({name: Series.from_arrow(table[name]) for name in table.column_names})
 
+    index = types.SimpleNamespace(names=[None])
     columns = property(lambda self: pd.Index(list(self._columns)))
 
     def __getitem__(self, name):
@@ -141,8 +142,11 @@ def concat(objs, ignore_index=False):
     return Series(pd.concat([series._data for series in objs], ignore_index=ignore_index))
 
 
-def read_parquet(filepath_or_buffer, use_pandas_metadata=True):
-    return DataFrame.from_arrow(pa.concat_tables(map(pq.read_table, filepath_or_buffer)))
+def read_parquet(filepath_or_buffer, dataset_kwargs=None):
+    options = dataset_kwargs or {"format": "parquet", "partitioning": "hive"}
+    table = pyarrow.dataset.dataset(filepath_or_buffer, **options).to_table()
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    return DataFrame.from_arrow(table.drop_columns([n for n in index if isinstance(n, str)]))
 
 
 def read_csv(

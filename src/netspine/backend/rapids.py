@@ -88,8 +88,8 @@ def first_blank(text: GpuColumn) -> int | None:
 
 
 def read_parquet(files: Sequence[str]) -> Any:
-    """A DataFrame in which a saved pandas index is an ordinary column."""
-    return require("cudf").read_parquet(list(files), use_pandas_metadata=False)
+    """The columns of these files, and none from the names of their folders."""
+    return require("cudf").read_parquet(list(files), dataset_kwargs={"format": "parquet"})
 
 
 def read_text(file: str, delimiter: str, skip: int, width: int) -> list[Any] | None:

@@ -49,8 +49,19 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     roles = assign_roles(table, options)
     attributes = {name: column for name, column in table.columns.items() if name not in roles}
     declared, nodes, notes = table.directed, table.nodes, list(table.notes)
-    if options.directed is None and declared is None:
-        declared = _type_column(attributes, table.origin)
+    for name, kinds in ({} if nodes else _type_columns(attributes)).items():
+        if options.directed is not None:  # so that an export does not contradict it
+            kind = "Directed" if options.directed else "Undirected"
+            if kinds != {kind.lower()}:
+                attributes[name] = pa.chunked_array([pa.repeat(kind, len(attributes[name]))])
+        elif len(kinds) > 1:
+            raise InputError(
+                f"{table.origin.name}: column {name!r} mixes directed and undirected edges. Take "
+                "each row as one arc with directed=True (--directed), or as an undirected edge "
+                "with directed=False (--undirected)"
+            )
+        elif declared is None:
+            declared = kinds == {"directed"}
     if table.from_text:
         attributes = {name: parse_attribute(text) for name, text in attributes.items()}
     ends = [table.columns[roles.source], table.columns[roles.target]]
@@ -192,25 +203,16 @@ def _numeric(column: Any, table: Table, name: str, decimal: str | None) -> Any:
     return column
 
 
-def _type_column(attributes: dict[str, Column], origin: Origin) -> bool | None:
-    """The direction that Gephi's ``Type`` column declares."""
+def _type_columns(attributes: dict[str, Column]) -> dict[str, set[str]]:
+    """Gephi's ``Type`` column, if there is one, with the directions that it holds."""
+    directions = {"directed", "undirected"}
+    found = {}
     for name, column in attributes.items():
         if (
             name.casefold() == "type"
-            and not is_array(column)
-            and is_text(decoded(as_arrow(column[:1])).type)
+            and {str(v).casefold() for v in as_list(column[:1])} & directions
         ):
-            if str(as_list(column[:1])[0] if len(column) else "").casefold() not in (
-                "directed",
-                "undirected",
-            ):
-                continue
-            values = {str(v).casefold() for v in decoded(as_arrow(column)).unique().to_pylist()}
-            if values == {"directed", "undirected"}:
-                raise InputError(
-                    f"{origin.name}: column {name!r} mixes directed and undirected edges. Choose "
-                    "with directed=True (--directed) or directed=False (--undirected)"
-                )
-            if values in ({"directed"}, {"undirected"}):
-                return values == {"directed"}
-    return None
+            kinds = {str(v).casefold() for v in decoded(as_arrow(column)).unique().to_pylist()}
+            if kinds <= directions:
+                found[name] = kinds
+    return found

@@ -33,7 +33,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
                 return matrix
 
     if header is None or (header and layout.names_above):
-        header = is_header(first, columns)
+        header = is_header(first, columns, layout.delimiter)
     if header is None and not layout.names_above:
         raise InputError(
             f"{file.at(layout.skip + 1)}: cannot tell whether {first[:3]} is a header or an edge. "
@@ -45,9 +45,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
             f"{file.at(min(layout.titles))}: neither an edge of {layout.width} fields nor a title "
             "above a header. Remove it, or start it with #"
         )
-    names = first if header else layout.names_above or []
-    if not names or names == list(map(str, range(layout.width))):
-        names = [""] * layout.width
+    names = first if header else layout.names_above or [""] * layout.width
     kept = {
         unique: column[int(header) :]
         for unique, name, column in zip(unique_names(names), names, columns, strict=True)
@@ -80,7 +78,11 @@ def _parse(file: TextFile, layout: Layout) -> list[Any]:
     if not layout.quoted and any(_holds(column, b'"') for column in columns):
         return _parse(file, replace(layout, quoted=True))
     # A stray quote swallows the lines after it, and leaves their line ends in a field.
-    if layout.quoted and any(_holds(column, b"\r\n") for column in columns):
+    # One that is escaped with a backslash leaves that.
+    if layout.quoted and any(
+        _holds(column, b"\r\n") or (_holds(column, b"\\") and _holds(column, b'"'))
+        for column in columns
+    ):
         _check_rows(file, layout)
     columns = [map_chunks(_trimmed, column) for column in columns]
     blank = is_blank(columns[0])

@@ -82,6 +82,10 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
                 plain_suffix(file),
                 options,
             )
+        if len(files) > 1 and not _is_parquet(file) and file.suffix.lower() != ".parquet":
+            raise InputError(
+                f"{name}: only Parquet is read from a folder or glob, and {file.name} is not"
+            )
         if len(files) > 1 or file.suffix.lower() in (".parquet", ".pq") or _is_parquet(file):
             on_gpu = (
                 None if partition_keys(name, file) else read_parquet_on_gpu(name, files, options)

@@ -1,5 +1,6 @@
 """GEXF, the format of Gephi."""
 
+from dataclasses import replace
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
@@ -59,9 +60,12 @@ def read_gexf(content: bytes, origin: Origin, options: ReadOptions) -> Table:
         if edges
         else default == "directed"
     )
-    return graph_table(
+    table = graph_table(
         origin, Nodes(written_labels(ids), attributes), source, target, columns, directed, options
     )
+    if graph.find(f".//{space}spells") is not None:
+        return replace(table, notes=(*table.notes, "Spells of time were skipped."))
+    return table
 
 
 def _columns(

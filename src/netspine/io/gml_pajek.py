@@ -26,36 +26,57 @@ def read_gml(text: str, origin: Origin, options: ReadOptions) -> Table:
     # Of the entities that NetworkX writes, igraph knows only the named ones.
     named = {'"': "&quot;", "&": "&amp;"}
     text = re.sub(r"&#(\d{1,6});", lambda m: named.get(chr(int(m[1])), chr(int(m[1]))), text)
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # halves of emoji
     graph, notes = _parse("GML", text, origin)
-    attributes = _attributes(graph.vs)
-    ids = [str(i) for i in attributes.pop("id", range(graph.vcount()))]
-    return _table(
-        graph, attributes, ids, ("label", "name"), graph.is_directed(), origin, options, notes
-    )
+    nodes, edges = _attributes(graph.vs), _attributes(graph.es)
+    ids = [str(i) for i in nodes.pop("id", range(graph.vcount()))]
+    if not graph.is_directed() and any(edges.get("directed", ())):  # as Gephi marks each arc
+        graph, _ = _parse(
+            "GML",
+            re.sub(r"\bgraph\s*\[(\s*directed\s+0)?", "graph [ directed 1", text, count=1),
+            origin,
+        )
+    directed = graph.is_directed()
+    if any(flags := edges.pop("directed", [])):
+        directed = np.array(list(map(bool, flags)))
+    return _table(graph, nodes, edges, ids, directed, origin, options, notes)
 
 
 def read_pajek(text: str, origin: Origin, options: ReadOptions) -> Table:
     """Nodes are named by their labels if each has its own, and otherwise numbered from 1."""
-    # igraph lets the last section decide the direction of all, even if it is empty. So it gets
-    # only arcs, and each section's links are counted here.
-    text = re.sub(r"(?m)^[ \t]*%.*", "", text)
+    text = re.sub(r"(?m)^[ \t]*(%.*)?$", "%", text.rstrip()) + "\n"  # igraph stops at a blank line
     if declared := re.search(r"(?im)^\s*\*vertices\s+(\d{1,30})", text):
         check_declared_size(int(declared[1]), len(text), origin)
-    _, *sections = re.split(r"(?im)^[ \t]*\*(\w+).*", text)
-    undirected: list[bool] = []
-    for title, body in zip(sections[::2], sections[1::2], strict=True):
-        lines = [line for line in body.splitlines() if line.strip()]
-        if title.lower() in ("arcs", "edges"):
-            undirected += [title.lower() == "edges"] * len(lines)
-        elif title.lower() in ("arcslist", "edgeslist"):
-            undirected += [title.lower() == "edgeslist"] * (len(body.split()) - len(lines))
-    graph, notes = _parse("Pajek", re.sub(r"(?im)^([ \t]*)\*edges", r"\1*arcs", text), origin)
-    directed = ~np.array(undirected) if any(undirected) else True
-    if any(undirected) and len(undirected) != graph.ecount():
-        raise InputError(f"{origin.name} mixes a matrix with lists of edges")
+    # igraph lets the last section decide the direction of all, even if it is empty. So it gets
+    # only arcs, and each section's links are counted here.
+    _, *parts = re.split(r"(?m)^[ \t]*\*(\w+).*", re.sub(r"(?m)^%\n", "", text))
+    sections = [(title.lower(), body) for title, body in zip(parts[::2], parts[1::2], strict=True)]
+    titles = [title for title, _ in sections]
+    if titles.count("network") > 1:
+        raise InputError(f"{origin.name} holds several networks; netspine reads files with one")
+    if not any(title.startswith(("arcs", "edges", "matrix")) for title in titles):
+        raise InputError(f"{origin.name} ends before any *Arcs, *Edges or *Matrix")
+    arcs_only = re.sub(r"(?im)^[ \t]*\*(?:arcs|edges)(list)?\b.*", r"*arcs\1", text)
+    graph, notes = _parse("Pajek", arcs_only, origin)
+    directed: list[bool] = []
+    for title, body in sections:
+        lines, fields = len(body.strip().splitlines()), body.split()
+        if title == "matrix":
+            if len(fields) != graph.vcount() ** 2:
+                raise InputError(f"{origin.name}: its *Matrix does not have a cell for each pair")
+            directed = [True] * graph.ecount()
+        elif title.startswith(("arcs", "edges")):
+            directed += [title.startswith("arcs")] * (
+                len(fields) - lines if title.endswith("list") else lines
+            )
+    if len(directed) != graph.ecount():
+        raise InputError(
+            f"{origin.name}: only {graph.ecount():,} of its {len(directed):,} links can be read"
+        )
     numbers = [str(i + 1) for i in range(graph.vcount())]
+    kind = np.array(directed) if directed else "edges" not in titles
     return _table(
-        graph, _attributes(graph.vs), numbers, ("name", "id"), directed, origin, options, notes
+        graph, _attributes(graph.vs), _attributes(graph.es), numbers, kind, origin, options, notes
     )
 
 
@@ -90,10 +111,10 @@ def _attributes(items: Any) -> dict[str, list[Any]]:
 
 
 def _table(
-    graph: Any, attributes: dict[str, list[Any]], ids: list[str], label_names: tuple[str, ...],
+    graph: Any, attributes: dict[str, list[Any]], edges: dict[str, list[Any]], ids: list[str],
     directed: Any, origin: Origin, options: ReadOptions, notes: list[str],
 ) -> Table:  # fmt: skip
-    for name in label_names:
+    for name in ("label", "name", "id"):
         labels = [None if label is None else str(label) for label in attributes.get(name, [None])]
         if names_nodes(labels):
             ids = [str(label) for label in attributes.pop(name)]
@@ -104,7 +125,5 @@ def _table(
 
     nodes = Nodes(written_labels(ids), columns(attributes))
     source, target = igraph_ends(graph)
-    table = graph_table(
-        origin, nodes, source, target, columns(_attributes(graph.es)), directed, options
-    )
+    table = graph_table(origin, nodes, source, target, columns(edges), directed, options)
     return replace(table, notes=(*notes, *table.notes))

@@ -1,7 +1,7 @@
 """Graphs of NetworkX and igraph, in and out."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,9 @@ def from_igraph(graph: Any, options: ReadOptions) -> Table:
     """Nodes are labelled by their ``name`` if each has its own, and otherwise by their index."""
     attributes = {name: graph.vs[name] for name in graph.vs.attributes()}
     names = attributes.get("name", [None])
-    named = None not in names and len(set(names)) == len(names)
+    named = all(n is not None and isinstance(n, Hashable) for n in names) and len(
+        set(names)
+    ) == len(names)
     labels = label_column(attributes.pop("name")) if named else np.arange(graph.vcount())
     nodes = Nodes(labels, {name: Objects.of(values) for name, values in attributes.items()})
     columns = {name: Objects.of(graph.es[name]) for name in graph.es.attributes()}

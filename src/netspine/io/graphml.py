@@ -48,15 +48,11 @@ def read_graphml(content: bytes, origin: Origin, options: ReadOptions) -> Table:
     nodes, edges = list(graph.iter(f"{space}node")), list(graph.iter(f"{space}edge"))
     ids, source, target = ends_of(nodes, edges, origin)
     attributes = columns("node", nodes)
-    serial = all(re.fullmatch(r"n\d+", text) for text in ids)
-    if (
-        serial
-        and "name" in attributes
-        and names_nodes(as_list(attributes["name"]))
-        and not _has_own_labels(attributes, ids)
-    ):
+    ours = root.find(f"{space}key[@id='node0']") is not None
+    serial = not ours and all(re.fullmatch(r"n\d+", text) for text in ids)
+    if serial and "name" in attributes and names_nodes(as_list(attributes["name"])):
         ids = as_list(attributes.pop("name"))
-    if _has_own_labels(attributes, ids):
+    if "label" in attributes and as_list(attributes["label"]) == ids:
         del attributes["label"]
     default = graph.get("edgedefault") == "directed"
     flags = {"true": True, "1": True, "false": False, "0": False, None: default}
@@ -72,10 +68,6 @@ def read_graphml(content: bytes, origin: Origin, options: ReadOptions) -> Table:
         directed,
         options,
     )
-
-
-def _has_own_labels(attributes: dict[str, Column], ids: list[str]) -> bool:
-    return "label" in attributes and as_list(attributes["label"]) == ids
 
 
 def write_graphml(graph: Graph, sink: BinaryIO) -> None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..backend import Array, device_of
 from ..errors import InputError
-from .arrow import as_arrow, as_list, take
+from .arrow import as_arrow, as_list, is_blank, is_text, take
 from .numbers import plain_integers
 from .python_objects import Objects
 from .table import Column, Nodes, Origin, ReadOptions, Table, unique_names
@@ -40,6 +40,13 @@ def graph_table(
 
     If the user asks for a directed network, an undirected edge becomes an arc each way.
     """
+    labels = nodes.labels
+    if (
+        isinstance(labels, pa.ChunkedArray)
+        and is_text(labels.type)
+        and pc.any(is_blank(pc.utf8_trim_whitespace(labels))).as_py()
+    ):
+        raise InputError(f"{origin.name} has a node whose label is blank")
     device = device_of(source)
     xp, notes = device.xp, []
     names = unique_names(["source", "target", *attributes])[2:]

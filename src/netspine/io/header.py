@@ -9,14 +9,17 @@ from . import names
 from .numbers import is_missing_mark, looks_numeric, mostly_numeric
 
 
-def is_header(first: list[str], columns: list[Any]) -> bool | None:
+def is_header(first: list[str], columns: list[Any], delimiter: str) -> bool | None:
     """Judge the row `first` of `columns`. None means that it could be either."""
     numeric = [mostly_numeric(column[1:200].to_pylist()) for column in columns]
     numbers = [field for field in first if looks_numeric(field)]
     if not numbers and any(map(names.is_weight, first[2:])):
         return True
-    if first == list(map(str, range(len(first)))) and not all(numeric[:2]):
-        return True if len(columns[0]) > 1 else None  # as pandas numbers its columns
+    numbered = list(map(str, range(len(first))))  # as pandas does
+    if first == ["", *numbered[:-1]] or (first == numbered and not all(numeric[:2])):
+        return True if len(columns[0]) > 1 else None
+    if first == numbered and len(first) > 2 and delimiter == ",":
+        return None
     if names.end_pairs(first):
         return not (numbers and _recurs(columns, numeric))
     if all(numeric[:2]) and not any(map(looks_numeric, first[:2])):

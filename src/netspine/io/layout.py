@@ -61,7 +61,7 @@ def find_layout(
     lines: Iterator[str], name: str, delimiter: str | None, header: bool | None = None
 ) -> Layout:
     """Read as many of `lines` as it takes to know the layout."""
-    comments: list[str] = []
+    comments: dict[int, str] = {}
     sample: dict[int, str] = {}
     for number, line in enumerate(lines):
         if "\0" in line:
@@ -69,32 +69,38 @@ def find_layout(
                 f"{name} is not text in this encoding; name it with encoding= (--encoding)"
             )
         if not sample and line.lstrip().startswith(("#", "%")):
-            comments.append(line.strip())
+            comments[number] = line.strip()
         elif line.strip(DELIMITERS + '"\r\n'):
             sample[number] = line
         if len(sample) == SAMPLE:
             break
     if not sample:
         raise InputError(f"{name} has no rows")
+    if re.search(r" \{('.*)?\}\s*$", next(iter(sample.values()))):
+        raise InputError(
+            f"{name} holds Python dicts; save it with NetworkX's write_weighted_edgelist"
+        )
     delimiter = delimiter or _sniff(list(sample.values()), name)
     rows = {number: next(split([line], delimiter)) for number, line in sample.items()}
     skip = _first_row(rows, header)
     below = [row for number, row in rows.items() if number > skip]
-    names_above = None
-    if (
-        below
-        and header is not False
-        and all(row[len(rows[skip]) :] == [""] for row in below)
-        and end_pairs(rows[skip])
-    ):
-        names_above = [*rows.pop(skip), ""]  # only the rows of data end with a delimiter
+    if names_above := None if header is False else _short_header(rows[skip], below):
+        del rows[skip]
         skip = next(number for number in rows if number > skip)
     elif comments:
-        names_above = _commented_header(comments[-1], delimiter, len(rows[skip]), header)
+        names_above = _commented_header(comments[max(comments)], delimiter, len(rows[skip]), header)
+    for number, comment in comments.items():
+        if not names_above and _looks_like_edge(comment, delimiter, rows[skip]):
+            raise InputError(
+                f"{name}, line {number + 1}: this could be a comment or an edge. Put a header "
+                "above it if it is an edge, or a space after its first character if it is not"
+            )
     body = "".join(line for number, line in sample.items() if number >= skip)
     padding = r"\t|  |^ | \r?$" if delimiter == " " else rf'(^|{re.escape(delimiter)}) +"'
     padded = re.search(padding, body, re.MULTILINE) is not None
-    konect = re.match(r"%\s*(asym|sym)\b", comments[0]) if comments else None
+    konect = re.match(r"%\s*(asym|sym|bip)\b", comments[min(comments)]) if comments else None
+    if konect and konect[1] == "bip":
+        raise InputError(f"{name} is bipartite: its two columns number different sets of nodes")
     return Layout(
         delimiter=delimiter,
         skip=skip,
@@ -104,6 +110,27 @@ def find_layout(
         directed=konect[1] == "asym" if konect else None,
         padded=padded,
         quoted=padded or '"' in body,
+    )
+
+
+def _short_header(row: list[str], below: list[list[str]]) -> list[str] | None:
+    """The names in a header that is one field short of the rows below it."""
+    if not below or not end_pairs(row) or any(len(other) != len(row) + 1 for other in below):
+        return None
+    if not any(other[-1] for other in below):  # only the rows of data end with a delimiter
+        return [*row, ""]
+    numbered = [other[0] for other in below] == list(map(str, range(1, len(below) + 1)))
+    return ["", *row] if numbered else None  # R gives its row numbers no heading
+
+
+def _looks_like_edge(comment: str, delimiter: str, first_row: list[str]) -> bool:
+    """Whether a comment such as ``#cats,#dogs,3`` has the shape of the rows below it."""
+    fields = next(split([comment], delimiter))
+    if not re.match(r"[#%]\w", comment) or len(fields) != len(first_row) or len(fields) < 2:
+        return False
+    numeric = list(map(looks_numeric, fields))
+    return numeric == list(map(looks_numeric, first_row)) and (
+        any(numeric) or fields[1][:1] == comment[0]
     )
 
 

@@ -6,10 +6,12 @@ import json
 from typing import Any, BinaryIO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..backend import to_numpy
 from ..errors import InputError
-from .arrow import as_list
+from .arrow import as_list, first_true
 from .graphs import Graph, check_declared_size, exported_labels, graph_table
 from .matrices import require_square
 from .python_objects import label_column
@@ -23,7 +25,7 @@ def read_matrix_market(content: bytes, origin: Origin, options: ReadOptions) -> 
     import scipy.io
     import scipy.sparse
 
-    content = content.removeprefix(b"\xef\xbb\xbf")
+    content = content.removeprefix(b"\xef\xbb\xbf") + b"\n"
     try:
         *shape, entries, form, field, symmetry = scipy.io.mminfo(io.BytesIO(content))
         require_square(tuple(shape), origin)
@@ -32,7 +34,7 @@ def read_matrix_market(content: bytes, origin: Origin, options: ReadOptions) -> 
             raise ValueError(f"a {field} {symmetry} matrix does not hold weights")
         if entries > len(content):
             raise ValueError(f"it is too short for the {entries:,} entries that it declares")
-        _check_characters(content, field)
+        _check_entries(content, form, field)
         cells = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
         labels = _labels(content)
     except InputError:
@@ -51,14 +53,17 @@ def read_matrix_market(content: bytes, origin: Origin, options: ReadOptions) -> 
     )
 
 
-def _check_characters(content: bytes, field: str) -> None:
-    """SciPy reads a value as far as it can, so that 1,5 would silently be 1."""
-    comments = itertools.takewhile(lambda line: line.lstrip()[:1] in b"%", io.BytesIO(content))
-    start = sum(map(len, comments))
-    allowed = b"0123456789+- \t\r\n" + (b"" if "int" in field else b".eEnNaAiIfF")
-    if strays := content[start:].translate(None, allowed):
-        line = content.count(b"\n", 0, content.index(strays[:1], start)) + 1
-        raise ValueError(f"line {line} is not of the declared type, {field}")
+def _check_entries(content: bytes, form: str, field: str) -> None:
+    """SciPy reads a line as far as it can, so that 1,5 would silently be 1; or it crashes."""
+    head = list(itertools.takewhile(lambda line: line.lstrip()[:1] in b"%", io.BytesIO(content)))
+    real = r"[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))"
+    value = [] if field == "pattern" else [r"[-+]?\d+" if "int" in field else real]
+    entry = r"\s+".join([r"\d+", r"\d+"] * (form == "coordinate") + value)
+    body = pa.array([content[sum(map(len, head)) :]], pa.large_binary())
+    lines = pc.split_pattern(body, b"\n").flatten()[1:]  # after the line of sizes
+    wrong = first_true(pc.invert(pc.match_substring_regex(lines, rf"^\s*({entry})?\s*$")))
+    if wrong is not None:
+        raise ValueError(f"line {len(head) + wrong + 2} is not an entry of type {field}")
 
 
 def _labels(content: bytes) -> list[Any]:

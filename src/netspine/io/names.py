@@ -9,7 +9,7 @@ WEIGHT = {"weight", "weights", "w", "count", "counts", "value", "amount", "frequ
           "flow", "volume", "strength", "nij"}  # fmt: skip
 TIME = {"time", "timestamp", "ts", "t", "date", "datetime", "year", "month", "week", "day", "hour",
         "period", "epoch", "created", "updated", "at"}  # fmt: skip
-ID = {"id", "idx", "index", "key", "code", "unnamed"}
+ID = {"id", "label", "idx", "index", "key", "code", "unnamed"}
 _NODE = {"id", "node", "vertex", "name", "label"}
 _AMOUNT = {"per", "spent", "total", *WEIGHT}
 
@@ -47,6 +47,12 @@ def end_pairs(names: list[str]) -> list[tuple[str, str]]:
     return bare or [(a, b) for a, b in pairs if not sources[a]] or pairs
 
 
+def are_defaults(names: list[str]) -> bool:
+    """Whether a library numbered the columns, as pandas, Polars, R, Spark and Arrow do."""
+    families = (r"\d+|level_\d+", r"column_?\d+", r"V\d+", r"_c\d+", r"f\d+")
+    return any(all(re.fullmatch(family, name) for name in names) for family in families)
+
+
 def is_weight(name: str) -> bool:
     """Whether a column has a usual name for a weight."""
     return "".join(words(name)) in WEIGHT
@@ -55,7 +61,12 @@ def is_weight(name: str) -> bool:
 def is_time(name: str) -> bool:
     """Whether a column is named like a moment, and not like an amount of time or per time."""
     held = set(words(name))
-    return bool(TIME & held and not _AMOUNT & held) or held in ({"start"}, {"end"})
+    return bool(TIME & held and not _AMOUNT & held)
+
+
+def is_start_or_end(name: str) -> bool:
+    """Whether a column has one of the two names that places and times share."""
+    return words(name) in (["start"], ["end"])
 
 
 def is_identifier(name: str) -> bool:
@@ -70,5 +81,6 @@ def is_identifier(name: str) -> bool:
 def is_row_number(name: str) -> bool:
     """Whether a column is named like the id of the row itself, which is never a node."""
     return (
-        set(words(name)) <= {*ID, "nr", "no", "edge", "row", "level", "column", "0"} and name != "0"
+        set(words(name)) <= {*ID - {"label"}, "nr", "no", "edge", "row", "level", "column", "0"}
+        and name != "0"
     )

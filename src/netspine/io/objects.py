@@ -35,7 +35,15 @@ def from_object(data: Any, options: ReadOptions) -> Table:
         return from_cudf(data, Origin("DataFrame"))
     if is_instance(data, "pandas", "DataFrame"):
         return _from_pandas(data, options)
+    if is_instance(data, "pandas", "Series") and data.index.nlevels == 2:  # from groupby or stack
+        return _table(_ROLES, [*map(data.index.get_level_values, (0, 1)), data], "Series")
     if is_instance(data, "polars", "DataFrame"):
+        if odd := [
+            name
+            for name, kind in data.schema.items()
+            if str(kind) in ("Object", "Int128", "UInt128")
+        ]:
+            raise InputError(f"DataFrame: Arrow cannot hold column {odd[0]!r}; cast or drop it")
         return from_arrow(data.to_arrow(), Origin("DataFrame"))  # its stream holds slower types
     if is_sparse(data):
         return from_sparse(data, Origin("matrix"))
@@ -69,6 +77,16 @@ def from_object(data: Any, options: ReadOptions) -> Table:
 def _from_pandas(frame: Any, options: ReadOptions) -> Table:
     if not options.chose_ends and (matrix := from_labelled_frame(frame)):
         return matrix
+    if (
+        frame.columns.name is not None
+        and frame.index.name is not None
+        and not options.chose_ends
+        and not hinting(list(map(str, frame.columns)), SOURCE)
+    ):
+        raise InputError(
+            "this DataFrame looks like a matrix, but not one with the same labels on rows and "
+            "columns. Pass its stack() to read each cell as an edge"
+        )
     labels, columns = list(frame.columns), [frame.iloc[:, i] for i in range(frame.shape[1])]
     levels = [name for name in frame.index.names if name is not None and name not in labels]
     chosen = {options.source, options.target, options.weight}

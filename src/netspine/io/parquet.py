@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from ..errors import InputError
+from .numbers import plain_integers
 from .table import Origin
 
 #: The key of a schema's metadata under which netspine records the direction.
@@ -57,19 +58,23 @@ def survey_parquet(name: str, files: Sequence[Path]) -> tuple[Origin, list[Any],
 
 def read_parquet(name: str, files: Sequence[Path]) -> tuple[Any, Origin]:
     """The rows of all `files` in one Arrow table. Folders named ``key=value`` give columns."""
-    origin = survey_parquet(name, files)[0]
+    origin, schemas, *_ = survey_parquet(name, files)
     tables = []
     for file in files:
         with _opened(file) as parquet:
             table = parquet.read()
-        for key, value in partition_keys(name, file).items():
-            if key not in table.column_names:
-                table = table.append_column(key, pa.repeat(value, len(table)))
+        keys = partition_keys(name, file).items()
+        for key, value in ((k, v) for k, v in keys if k not in table.column_names):
+            text = pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pa.string())
+            table = table.append_column(key, pa.repeat(text, len(table)))
         tables.append(table)
     try:
         whole = pa.concat_tables(tables, promote_options="permissive" if tables[1:] else "none")
     except pa.ArrowException as error:
         raise InputError(f"the files of {name} disagree on a column's type: {error}") from error
+    for i in range(len(schemas[0]), whole.num_columns):
+        values = plain_integers(whole[i]) or whole[i]
+        whole = whole.set_column(i, whole.column_names[i], values.dictionary_encode())
     return whole, origin
 
 

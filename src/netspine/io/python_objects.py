@@ -32,14 +32,20 @@ class Objects:
 
     def to_arrow(self) -> Any:
         """The values in the one Arrow type that holds them all, or else as text."""
-        with contextlib.suppress(pa.ArrowException, OverflowError, TypeError):
+        with contextlib.suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
             array = pa.array(self.values.tolist())
-            if not isinstance(array.type, pa.BaseExtensionType):
+            drops_times = pa.types.is_date(array.type) and any(
+                hasattr(v, "hour") for v in self.values
+            )
+            if not isinstance(array.type, pa.BaseExtensionType) and not drops_times:
                 return array
         return self.to_text()
 
     def to_text(self) -> Any:
-        return pa.array([None if v is None else str(v) for v in self.values], pa.large_string())
+        texts = [
+            None if v is None else str(v).encode(errors="backslashreplace") for v in self.values
+        ]
+        return pa.array(texts, pa.large_string())
 
 
 def is_exotic(kind: Any) -> bool:
@@ -53,7 +59,8 @@ def label_column(labels: Sequence[Any]) -> Any:
     """Node labels in Arrow if they are all strings or all int64s, and otherwise as `Objects`."""
     kinds = set(map(type, labels))
     if kinds <= {str} and labels:
-        return pa.chunked_array([pa.array(labels, pa.large_string())])
+        with contextlib.suppress(UnicodeError):
+            return pa.chunked_array([pa.array(labels, pa.large_string())])
     if kinds <= {int} and -(2**63) <= min(labels, default=0) <= max(labels, default=0) < 2**63:
         return pa.chunked_array([pa.array(labels, pa.int64())])
     return Objects.of(labels)

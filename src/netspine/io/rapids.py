@@ -26,6 +26,8 @@ _BYTES_PER_LINE = 20
 
 def from_cudf(frame: Any, origin: Origin) -> Table:
     """The columns of a cuDF DataFrame, still on its GPU."""
+    if len(frame.index.names) > 1 and None not in frame.index.names:  # as groupby leaves them
+        frame = frame.reset_index()
     labels = list(frame.columns)
     named = labels != list(range(len(labels)))
     names = unique_names(labels if named else [""] * len(labels))
@@ -65,6 +67,9 @@ def read_parquet_on_gpu(name: str, files: Sequence[Path], options: ReadOptions) 
     origin, schemas, directed, rows = survey_parquet(name, files)
     gpu = _reading_gpu(options, rows)
     if gpu is None or not all(schema.equals(schemas[0]) for schema in schemas):
+        return None
+    index = (schemas[0].pandas_metadata or {}).get("index_columns", [])
+    if any(isinstance(level, str) for level in index):  # cuDF would take it out of the columns
         return None
     with gpu.active():
         try:

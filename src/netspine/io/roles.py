@@ -1,5 +1,6 @@
 """Which columns are the source, the target and the weight."""
 
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 
 from ..errors import InputError
 from . import names
-from .arrow import as_arrow, as_list, decoded, is_number, is_text
+from .arrow import as_arrow, as_list, decoded, is_number, is_text, take
 from .numbers import mostly_numeric
 from .python_objects import Objects
 from .table import ReadOptions, Table
@@ -35,6 +36,8 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
                 f"{table.origin.name} is a graph or matrix, so source and target cannot be chosen"
             )
         source, target = "source", "target"
+    if names.are_defaults(list(table.columns)):
+        table = replace(table, named=False)
     if len(table.columns) < 2:
         raise _error(table, "an edge list needs a source and a target column")
     given_source = None if source is None else _resolve(table, "source", source)
@@ -72,6 +75,7 @@ def _resolve(table: Table, role: str, key: ColumnKey) -> str:
 def _find_ends(
     table: Table, free: list[str], source: str | None, target: str | None
 ) -> tuple[str, str]:
+    every = free
     if table.named:
         free = [name for name in free if _may_hold_nodes(table, name)]
     sources, targets = names.hinting(free, names.SOURCE), names.hinting(free, names.TARGET)
@@ -93,11 +97,15 @@ def _find_ends(
     half_named = bool(sources) != bool(targets) and len(free) > 2
     if len(free) < 2 or half_named or not in_order:
         raise undecided
-    if len(free) > 12 and all(_is_numeric(table, name) for name in free[1:13]):
+    if any(map(names.is_start_or_end, every[: every.index(free[1])])) and not names.is_start_or_end(
+        free[0]
+    ):
+        raise undecided  # numbers under start and end may be nodes as well as times
+    if _looks_like_matrix(table, free, every):
         raise _error(
             table,
-            "this looks like a matrix, but its rows and columns do not have the same labels. If "
-            f"it is an edge list, choose its columns with {_ENDS}",
+            "this looks like a matrix, but not one with the same labels on rows and columns. "
+            f"If it is an edge list, choose its columns with {_ENDS}",
         )
     if len(free) > 2 and _ends_come_second(table, free[:3]):
         one, two, three = (list(table.columns).index(name) for name in free[:3])
@@ -111,6 +119,18 @@ def _find_ends(
     return free[0], free[1]
 
 
+def _looks_like_matrix(table: Table, free: list[str], every: list[str]) -> bool:
+    """Whether columns that could hold nodes are all numbers, and too many, square or labelled."""
+    if len(free) < 3 or not all(_is_numeric(table, name) for name in free[1:13]):
+        return False
+    if len(free) > 12:
+        return True
+    if not table.named or any(map(names.is_weight, every)) or not _is_numeric(table, free[0]):
+        return False
+    labelled = names.is_row_number(every[0]) and not _is_numeric(table, every[0])
+    return labelled or (len(table.columns[free[0]]) == len(free) and not names.are_defaults(free))
+
+
 def _may_hold_nodes(table: Table, name: str) -> bool:
     if name.casefold() in ("source", "target"):
         return True
@@ -118,7 +138,9 @@ def _may_hold_nodes(table: Table, name: str) -> bool:
 
 
 def _ends_come_second(table: Table, three: list[str]) -> bool:
-    one, two, third = (set(map(str, _sample(table, name))) for name in three)
+    n = len(table.columns[three[0]])
+    rows = np.arange(0, n, n // SAMPLE + 1)  # from all over, since the rows may be sorted
+    one, two, third = (set(map(str, as_list(take(table.columns[name], rows)))) for name in three)
 
     def overlap(a: set[str], b: set[str]) -> float:
         return len(a & b) / max(len(a | b), 1)
@@ -154,10 +176,14 @@ def _sample(table: Table, name: str) -> list[object]:
 
 def _is_time(table: Table, name: str) -> bool:
     typed = pa.types.is_temporal(_type(table, name))
+    if not typed and names.is_start_or_end(name):
+        return any(str(value)[:1].isdigit() for value in _sample(table, name)[:1])
     return typed or names.is_time(name)
 
 
 def _is_numeric(table: Table, name: str) -> bool:
+    if pa.types.is_dictionary(getattr(table.columns[name], "type", pa.null())):
+        return False  # categories, and the keys of partitions
     if is_text(_type(table, name)):
         return mostly_numeric([str(text or "") for text in _sample(table, name)])
     return is_number(_type(table, name))

@@ -1,7 +1,9 @@
-"""Spreadsheets. A sheet is read as the text it shows, by the rules of delimited text."""
+"""Spreadsheets. A sheet's values are read by the rules of delimited text."""
 
 import csv
 import io
+import math
+from decimal import Decimal
 from typing import Any
 
 import pyarrow.compute as pc
@@ -9,6 +11,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .arrow import first_true
 from .delimited import read_delimited
+from .numbers import looks_numeric
 from .roles import assign_roles
 from .table import Origin, ReadOptions, Table
 from .text_file import TextFile
@@ -21,13 +24,15 @@ def read_spreadsheet(content: bytes, origin: Origin, options: ReadOptions) -> Ta
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheet = _sheet(book, _choose_sheet(book, origin, options.sheet))
-        rows = sheet.to_python(skip_empty_area=False)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except calamine.CalamineError as error:
         raise InputError(f"{origin.name} cannot be read as a spreadsheet: {error}") from error
     margin = sheet.start[1] if sheet.start else 0
+    texts = (cell for row in rows for cell in row if isinstance(cell, str))
+    commas = options.decimal == "," or any("," in cell and looks_numeric(cell) for cell in texts)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        map(_text, r[margin:]) for r in rows
+        [_text(cell, commas) for cell in r[margin:]] for r in rows
     )
     name = f"{origin.name}, sheet {sheet.name!r}"
     file = TextFile.of(text.getvalue().encode(), Origin(name, origin.files), "utf-8", unit="row")
@@ -64,7 +69,11 @@ def _choose_sheet(book: Any, origin: Origin, wanted: str | int | None) -> str:
     )
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, commas: bool) -> str:
+    """A cell as text. Among decimal `commas`, a number is written without any mark."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell)) if abs(cell) < 1e15 else f"{cell:.16e}"
+    if isinstance(cell, float) and commas and math.isfinite(cell):
+        sign, digits, exponent = Decimal(repr(cell)).as_tuple()
+        return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
     return cell if isinstance(cell, str) else str(cell)

@@ -70,7 +70,9 @@ class TextFile:
                     yield start, row
                 start = read + 1
         except csv.Error as error:
-            raise InputError(f"{self.at(start)}: a quote is not closed ({error})") from None
+            raise InputError(
+                f"{self.at(start)}: a quote is not closed, or not doubled ({error})"
+            ) from None
 
     def located(self, layout: Layout, *, header: bool) -> Origin:
         """The origin of the rows below the header."""
