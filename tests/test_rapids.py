@@ -126,6 +126,7 @@ def test_parquet_is_read_on_the_gpu(gpu, tmp_path):
         ("a,b,1\n\nb,c,-8\n", True),
         ("a,b,1\n,c,2\n", True),
         ("a,b,1\nb,a,2\n", True),
+        ("e\u0301,a,1\n\u00e9,b,2\n", False),
         ("007,7,1\n7,8,2\n", False),
         ("1234567890123456789,1234567890123456790,1\n", False),
         ('"a,1",b,1\nb,c,2\n', False),
@@ -137,7 +138,7 @@ def test_parquet_is_read_on_the_gpu(gpu, tmp_path):
 )
 def test_text_is_read_by_the_same_rules(gpu, tmp_path, body, on_gpu):
     assert gpu.cudf
-    (path := tmp_path / "edges.csv").write_text("source,target,weight\n" + body)
+    (path := tmp_path / "edges.csv").write_text("source,target,weight\n" + body, "utf-8")
 
     def outcome(device):
         try:

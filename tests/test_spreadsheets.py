@@ -64,6 +64,7 @@ def test_a_matrix(book):
 
 def test_choosing_a_sheet(book):
     assert rows(ns.read(book(Nodes=[("Id",), ("a",)], Edges=T))) == T
+    assert rows(ns.read(book(About=[("Read me",)], Data=[HEADER, *T]))) == T
     path = book(Old=T[:2], New=T)
     assert rows(ns.read(path, sheet="New")) == rows(ns.read(path, sheet=1)) == T
     for sheet, message in ((None, "several sheets"), ("x", "no sheet 'x'")):

@@ -254,6 +254,11 @@ def test_what_the_first_lines_do_not_show(read):
     assert rows(read("1 2 3\n" * 200 + "1  007 3\n"))[-1] == ("1", "007", 3)
 
 
+def test_an_accent_is_the_same_however_it_is_composed(read):
+    net = read("from,to,weight\nZu\u0308rich,a,1\nb,Z\u00fcrich,2\n")
+    assert rows(net) == [("Zu\u0308rich", "a", 1), ("b", "Zu\u0308rich", 2)]
+
+
 def test_the_last_suffix_decides(read):
     assert (
         rows(read(CLEAN, "my.gml.csv"))

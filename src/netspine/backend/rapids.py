@@ -93,7 +93,7 @@ def read_parquet(files: Sequence[str]) -> Any:
 
 
 def read_text(file: str, delimiter: str, skip: int, width: int) -> list[Any] | None:
-    """The fields as Series of trimmed strings, or None if a row is irregular or quoted."""
+    """The fields as trimmed Series; None if a row is irregular, quoted or not ASCII."""
     # cuDF ignores surplus fields and pads short rows, so a spare column has to catch the first.
     names = [str(i) for i in range(width + 1)]
     frame = require("cudf").read_csv(
@@ -103,7 +103,8 @@ def read_text(file: str, delimiter: str, skip: int, width: int) -> list[Any] | N
     *fields, spare = (frame[name].fillna("").str.strip() for name in names)
     if bool((spare.str.len() > 0).any()) or bool((fields[-1].str.len() == 0).any()):
         return None
-    return None if any(bool(f.str.contains('"', regex=False).any()) for f in fields) else fields
+    # The host also trims other spaces than ASCII's, and merges spellings of the same accent.
+    return None if any(bool(f.str.contains(r"[^ !#-~]").any()) for f in fields) else fields
 
 
 def parse_numbers(text: Any, *, reals: bool) -> Array | None:

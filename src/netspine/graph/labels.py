@@ -16,7 +16,7 @@ from ..io.arrow import as_list, as_numpy, first_true, is_blank, is_text
 from ..io.columns import EdgeColumns
 from ..io.python_objects import Objects
 from ..io.table import Column
-from ..io.text_ids import encode_ids
+from ..io.text_ids import encode_ids, merge_spellings
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,8 @@ def encode(device: Device, columns: EdgeColumns) -> tuple[Labels, Array, Array]:
         ids, codes = factorize(device, [device.put(source), device.put(target)])
         return Labels(ids), codes[0], codes[1]
     ids, both = encode_ids(pa.chunked_array(source.chunks + target.chunks, source.type))
+    if columns.from_text:
+        ids, both = merge_spellings(ids, both)
     n = len(source)
     if (
         is_text(ids.type)

@@ -42,6 +42,7 @@ class EdgeColumns:
     roles: Roles
     origin: Origin
     notes: tuple[str, ...]
+    from_text: bool
 
 
 def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
@@ -90,7 +91,16 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
                 )
         weight = _weights(column, table, roles.weight, options.decimal)
     return EdgeColumns(
-        source, target, weight, attributes, nodes, declared, roles, table.origin, tuple(notes)
+        source,
+        target,
+        weight,
+        attributes,
+        nodes,
+        declared,
+        roles,
+        table.origin,
+        tuple(notes),
+        table.from_text,
     )
 
 
@@ -99,7 +109,7 @@ def _ids_on_gpu(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Array]]
         if isinstance(column, GpuColumn):
             if (row := column.first_null()) is not None:
                 raise origin.error(row, f"the {role} is missing")
-            if is_text(as_arrow(column[:0]).type) and (row := first_blank(column)) is not None:
+            if is_text(as_arrow(column[:1]).type) and (row := first_blank(column)) is not None:
                 raise origin.error(row, f"the {role} is blank")
     labels, codes = factorize_columns(ends)
     return Nodes(labels), codes

@@ -59,6 +59,8 @@ def from_object(data: Any, options: ReadOptions) -> Table:
         raise InputError(
             f"an array of shape {data.shape} is neither a square matrix nor rows of edges"
         )
+    if isinstance(data, pa.Table):
+        return from_arrow(data, Origin("Table"))
     if hasattr(data, "__arrow_c_stream__"):
         try:
             return from_arrow(pa.table(data), Origin(type(data).__name__))

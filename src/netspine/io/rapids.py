@@ -82,7 +82,7 @@ def read_parquet_on_gpu(name: str, files: Sequence[Path], options: ReadOptions) 
 def read_text_on_gpu(file: TextFile, options: ReadOptions) -> Table | None:
     """A clean file, read by cuDF; None for any other, which the host then reads or refuses.
 
-    Clean means UTF-8, commas or tabs, a header that names both ends, no quotes, and plain numbers.
+    Clean means ASCII, commas or tabs, a header that names both ends, no quotes, and plain numbers.
     """
     path = file.origin.files[0]
     if path.suffix.lower() not in (".csv", ".tsv", ".txt") or options.encoding != "utf-8":

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ..errors import InputError
 from .arrow import first_true
 from .delimited import read_delimited
+from .names import end_pairs
 from .numbers import looks_numeric
 from .roles import assign_roles
 from .table import Origin, ReadOptions, Table
@@ -18,7 +19,7 @@ from .text_file import TextFile
 
 
 def read_spreadsheet(content: bytes, origin: Origin, options: ReadOptions) -> Table:
-    """Read the sheet that was chosen, the only one with content, or the one named Edges."""
+    """Read the chosen sheet, or the only one named Edges, headed like edges, or with content."""
     import python_calamine as calamine
 
     try:
@@ -57,7 +58,8 @@ def _choose_sheet(book: Any, origin: Origin, wanted: str | int | None) -> str:
         sheets = [s.name for s in book.sheets_metadata if "WorkSheet" in str(s.typ)]
         filled = [name for name in sheets if _sheet(book, name).start is not None]
         edges = [name for name in filled if name.strip().casefold() == "edges"]
-        if len(choices := edges or filled or sheets[:1]) == 1:
+        headed = [name for name in filled if _names_ends(_sheet(book, name))]
+        if len(choices := edges or headed or filled or sheets[:1]) == 1:
             return choices[0]
     elif wanted in names:
         return str(wanted)
@@ -67,6 +69,10 @@ def _choose_sheet(book: Any, origin: Origin, wanted: str | int | None) -> str:
     raise InputError(
         f"{origin.name} {problem}. Choose with sheet= (--sheet): {', '.join(map(repr, names))}"
     )
+
+
+def _names_ends(sheet: Any) -> bool:
+    return any(end_pairs(list(map(str, row))) for row in sheet.to_python(nrows=20))
 
 
 def _text(cell: Any, commas: bool) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..backend import Array
 from ..backend.strings import Strings, encode_strings
@@ -35,3 +36,13 @@ def encode_ids(ids: Any) -> tuple[Any, Array]:
         return ids, np.empty(0, np.int32)
     codes = as_numpy(pa.chunked_array([chunk.indices for chunk in encoded.chunks]))
     return pa.chunked_array([encoded.chunks[-1].dictionary]), codes
+
+
+def merge_spellings(labels: Any, codes: Array) -> tuple[Any, Array]:
+    """Merge labels that Unicode counts as the same, such as é typed as one character and as two."""
+    if pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
+        return labels, codes
+    distinct, new_code = encode_ids(pc.utf8_normalize(labels, "NFD"))
+    if len(distinct) == len(labels):
+        return labels, codes
+    return take(labels, np.unique(new_code, return_index=True)[1]), new_code[codes]
