@@ -63,6 +63,14 @@ def test_cupy_in_and_out(emulated):
         ns.network(T).to_cupy()
 
 
+def test_cupy_columns_of_merged_rows(emulated):
+    arrays = on_gpu("cuda:1", *np.array([[0, 0, 1], [1, 1, 2], [1, 2, 3], [7, 7, 8], [4, 5, 6]]))
+    net = ns.network(
+        dict(zip(["source", "target", "weight", "same", "other"], arrays, strict=True))
+    )
+    assert net.to_arrow().select([3, 4]).to_pydict() == {"same": [7, 8], "other": [None, 6]}
+
+
 def test_a_network_moves_between_devices(emulated):
     net = ns.network(
         {"source": [0, 0, 1], "target": [0, 1, 5], "weight": [1, 2, 3], "k": list("abc")}

@@ -43,17 +43,23 @@ def columns(ids):
     ]
     if ids == "categories":
         ends = [end.dictionary_encode() for end in ends]
-    return {"source": ends[0], "target": ends[1], "weight": weight, "note": list(map(str, source))}
+    return {
+        "source": ends[0],
+        "target": ends[1],
+        "weight": weight,
+        "note": list(map(str, source)),
+        "id": target,
+    }
 
 
 @pytest.mark.parametrize("ids", ["integers", "text", "categories"])
 def test_a_frame_never_leaves_the_gpu(gpu, ids):
-    options = {"directed": False, "duplicates": "first"}
+    options = {"directed": False}
     frame = ns.lans(gpu.frame(**columns(ids)), **options).keep(top=400).to_cudf()
     assert max(gpu.downloads) <= 12
     expected = ns.lans(pa.table(columns(ids)), device="cpu", **options).keep(top=400).to_arrow()
     found = frame.to_arrow().to_pydict()
-    for name in ("source", "target", "weight", "note"):
+    for name in ("source", "target", "weight", "note", "id"):
         assert found[name] == expected[name].to_pylist()
     np.testing.assert_allclose(found["pvalue"], expected["pvalue"], rtol=1e-13)
 

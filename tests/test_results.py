@@ -86,6 +86,11 @@ def test_an_empty_backbone_gives_the_smallest_pvalue(device):
     assert "The smallest p-value is 0.0533." in repr(backbone)
 
 
+def test_a_notebook_shows_the_summary():
+    backbone = ns.disparity(T).keep()
+    assert backbone._repr_html_() == f"<pre>{backbone.summary()}</pre>"
+
+
 def test_describe():
     text = ns.marginal_likelihood([*T, ("a", "a", 1)]).keep(0.5).describe()
     assert (

@@ -41,7 +41,10 @@ class Series:
         raise TypeError("implicit conversion to a NumPy array is not allowed")
 
     def __eq__(self, other):
-        return Series(self._data == other)
+        return Series(self._data == getattr(other, "_data", other))
+
+    def mask(self, cond):
+        return Series(self._data.convert_dtypes().mask(cond._data))
 
     def __gt__(self, other):
         return Series(self._data > other)

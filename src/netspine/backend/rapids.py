@@ -43,6 +43,16 @@ class GpuColumn:
         return _first(self.series.isna()) if self.series.null_count else None
 
 
+def agree(a: GpuColumn, b: GpuColumn) -> Array:
+    """Where two columns hold the same value, and not a null."""
+    return (a.series == b.series).fillna(False).to_cupy()
+
+
+def with_nulls(column: Any, blank: Array) -> GpuColumn:
+    """A CuPy array or a `GpuColumn`, with nulls where `blank` is set."""
+    return GpuColumn(to_series(column).mask(to_series(blank)), device_of(blank))
+
+
 def _first(mask: Any) -> int | None:
     flags = mask.to_cupy()
     return int(flags.argmax()) if bool(flags.any()) else None

@@ -1,13 +1,15 @@
 """The user's other edge columns, left where they are until a result is exported."""
 
 import contextlib
+import sys
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..backend import Array, Device, to_numpy
+from ..backend import Array, Device, device_of, is_array, rapids, to_numpy
+from ..backend.cpu import CPU
 from ..io.arrow import as_arrow, as_list, as_numpy, decoded, from_numpy, take
 from ..io.python_objects import Objects
 from ..io.table import Column
@@ -50,21 +52,34 @@ class Attributes:
         if self.merged is None:
             return taken
         later, firsts = self.merged
-        agree = _agree(take(column, later), take(column, firsts))
-        if agree.all():
-            return taken
-        disputed = np.zeros(len(column), dtype=np.bool_)
-        disputed[to_numpy(firsts)[~agree]] = True
-        blank = disputed[to_numpy(self.rows)]
-        if isinstance(taken, Objects):
-            return Objects(np.where(blank, None, taken.values))
-        nulls = pa.nulls(len(blank), pa.int64())
-        return as_arrow(taken).take(
-            pc.if_else(from_numpy(blank), nulls, from_numpy(np.arange(len(blank))))
-        )
+        with device_of(column).active():
+            agree = _agree(take(column, later), take(column, firsts))
+        device = device_of(agree)
+        with device.active():
+            if bool(agree.all()):
+                return taken
+            disputed = device.xp.zeros(len(column), dtype=np.bool_)
+            disputed[device.put(firsts)[~agree]] = True
+            return _blanked(taken, disputed[device.put(self.rows)])
+
+
+def _blanked(column: Column, blank: Array) -> Column:
+    if device_of(blank) is not CPU and "cudf" in sys.modules:  # CuPy alone has no missing values
+        return rapids.with_nulls(column, blank)
+    blank = to_numpy(blank)
+    if isinstance(column, Objects):
+        return Objects(np.where(blank, None, column.values))
+    nulls = pa.nulls(len(blank), pa.int64())
+    return as_arrow(column).take(
+        pc.if_else(from_numpy(blank), nulls, from_numpy(np.arange(len(blank))))
+    )
 
 
 def _agree(a: Column, b: Column) -> Array:
+    if is_array(a):
+        return (a == b) | ((a != a) & (b != b))
+    if isinstance(a, rapids.GpuColumn) and not pa.types.is_nested(as_arrow(a[:0]).type):
+        return rapids.agree(a, b)
     if not isinstance(a, Objects):
         a, b = decoded(as_arrow(a)), decoded(as_arrow(b))
         with contextlib.suppress(pa.ArrowNotImplementedError):  # lists and structs
