@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..backend import Array, Device, is_array
 from ..backend.factorize import factorize
 from ..backend.rapids import GpuColumn
-from ..io.arrow import as_list, as_numpy, first_true, is_blank, is_text
+from ..io.arrow import as_list, as_numpy, first_blank_label
 from ..io.columns import EdgeColumns
 from ..io.python_objects import Objects
 from ..io.table import Column
@@ -70,11 +70,7 @@ def encode(device: Device, columns: EdgeColumns) -> tuple[Labels, Array, Array]:
     ids, both = encode_ids(pa.chunked_array(source.chunks + target.chunks, source.type))
     if columns.from_text:
         ids, both = merge_spellings(ids, both)
+    if (blank := first_blank_label(ids)) is not None:
+        raise columns.origin.end_error(both == blank, "is blank")
     n = len(source)
-    if (
-        is_text(ids.type)
-        and (blank := first_true(is_blank(pc.utf8_trim_whitespace(ids)))) is not None
-    ):
-        row, side = np.argwhere((both == blank).reshape(2, n).T)[0]
-        raise columns.origin.error(int(row), f"the {('source', 'target')[side]} is blank")
     return Labels(ids), device.put(both[:n]), device.put(both[n:])

@@ -53,9 +53,8 @@ def take(column: Column, rows: Array) -> Column:
         return column.take(rows)
     if not pa.types.is_dictionary(column.type):
         column = decoded(column)
-    if "_view" in str(column.type) and pa.types.is_nested(
-        column.type
-    ):  # Arrow cannot take from these
+    if "_view" in str(column.type) and pa.types.is_nested(column.type):
+        # Arrow cannot take from these.
         return Objects.of(column.to_pylist()).take(rows)
     rows = to_numpy(rows)
     if column.num_chunks > 1 and (rows[1:] >= rows[:-1]).all():  # spares Arrow joining the chunks
@@ -130,6 +129,13 @@ def is_number(kind: Any) -> bool:
 def is_blank(text: Any) -> Any:
     """The mask of empty strings."""
     return pc.invert(pc.binary_length(text).cast(pa.bool_()))
+
+
+def first_blank_label(labels: Column) -> int | None:
+    """The position of the first label that is empty or all spaces, if they are Arrow strings."""
+    if not (isinstance(labels, pa.ChunkedArray) and is_text(labels.type)):
+        return None
+    return first_true(is_blank(pc.utf8_trim_whitespace(labels)))
 
 
 def decoded(column: Any) -> Any:

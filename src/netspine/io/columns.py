@@ -1,6 +1,7 @@
 """A table with its roles assigned and its values given types: the input of a network."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,8 +50,40 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     """Find the roles of the columns of `table`, and convert them."""
     roles = assign_roles(table, options)
     attributes = {name: column for name, column in table.columns.items() if name not in roles}
-    declared, nodes, notes = table.directed, table.nodes, list(table.notes)
-    for name, kinds in ({} if nodes else _type_columns(attributes)).items():
+    declared, notes = table.directed, table.notes
+    if table.nodes is None:
+        attributes, declared = _heed_type_column(attributes, table, options)
+    if table.from_text:
+        attributes = {name: parse_attribute(text) for name, text in attributes.items()}
+    nodes, (source, target) = _ends(table, roles)
+    weight = None
+    if roles.weight is not None:
+        column = table.columns[roles.weight]
+        if table.nodes is not None and not is_array(column):
+            column, missing = _ones_where_missing(as_arrow(column))
+            if missing:
+                notes += (f"Edges without a weight count 1; there are {missing:,}.",)
+        weight = _weights(column, table, roles.weight, options.decimal)
+    return EdgeColumns(
+        source,
+        target,
+        weight,
+        attributes,
+        nodes,
+        declared,
+        roles,
+        table.origin,
+        notes,
+        table.from_text,
+    )
+
+
+def _heed_type_column(
+    attributes: dict[str, Column], table: Table, options: ReadOptions
+) -> tuple[dict[str, Column], bool | None]:
+    """The attributes and the declared direction, in the light of Gephi's ``Type`` column."""
+    attributes, declared = dict(attributes), table.directed
+    for name, kinds in _type_columns(attributes).items():
         if options.directed is not None:  # so that an export does not contradict it
             kind = "Directed" if options.directed else "Undirected"
             if kinds != {kind.lower()}:
@@ -63,45 +96,32 @@ def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
             )
         elif declared is None:
             declared = kinds == {"directed"}
-    if table.from_text:
-        attributes = {name: parse_attribute(text) for name, text in attributes.items()}
+    return attributes, declared
+
+
+def _ends(table: Table, roles: Roles) -> tuple[Nodes | None, Sequence[Column]]:
+    """The sources and targets: as ids, or as positions among the nodes that come with them."""
     ends = [table.columns[roles.source], table.columns[roles.target]]
-    if nodes is not None:
-        source, target = ends
-    elif any(isinstance(end, GpuColumn) for end in ends):
-        nodes, (source, target) = _ids_on_gpu(ends, table.origin)
-    elif any(
+    if table.nodes is not None:
+        return table.nodes, ends
+    if any(isinstance(end, GpuColumn) for end in ends):
+        return _ids_on_gpu(ends, table.origin)
+    if any(
         isinstance(end, Objects) or (isinstance(end, pa.ChunkedArray) and is_exotic(end.type))
         for end in ends
     ):
-        nodes, (source, target) = _ids_as_objects(ends, table.origin)
-    else:
-        source, target = _ids(table, roles)
-    weight = None
-    if roles.weight is not None:
-        column = table.columns[roles.weight]
-        if table.nodes is not None and not is_array(column):
-            column = as_arrow(column)
-            if column.null_count:  # as in NetworkX, GEXF and Pajek
-                notes.append(f"Edges without a weight count 1; there are {column.null_count:,}.")
-                column = (
-                    column.fill_null("1" if is_text(column.type) else 1)
-                    if column.null_count < len(column)
-                    else np.ones(len(column), np.int64)
-                )
-        weight = _weights(column, table, roles.weight, options.decimal)
-    return EdgeColumns(
-        source,
-        target,
-        weight,
-        attributes,
-        nodes,
-        declared,
-        roles,
-        table.origin,
-        tuple(notes),
-        table.from_text,
-    )
+        return _ids_as_objects(ends, table.origin)
+    return None, _ids(table, roles)
+
+
+def _ones_where_missing(weights: Any) -> tuple[Column, int]:
+    """A graph's weights, with 1 for none as in NetworkX, GEXF and Pajek; and how many had none."""
+    missing = weights.null_count
+    if not missing:
+        return weights, 0
+    if missing == len(weights):
+        return np.ones(missing, np.int64), missing
+    return weights.fill_null("1" if is_text(weights.type) else 1), missing
 
 
 def _ids_on_gpu(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Array]]:
@@ -157,8 +177,7 @@ def _ids_as_objects(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Arr
     except TypeError as error:
         raise InputError(f"{origin.name}: the source and target cannot be ids ({error})") from error
     if (codes < 0).any():
-        row, side = np.argwhere(codes.reshape(2, -1).T < 0)[0]
-        raise origin.error(int(row), f"the {('source', 'target')[side]} is missing")
+        raise origin.end_error(codes < 0, "is missing")
     return Nodes(Objects(labels)), list(codes.reshape(2, -1))
 
 
@@ -205,9 +224,8 @@ def _numeric(column: Any, table: Table, name: str, decimal: str | None) -> Any:
         text = column if table.from_text else pc.utf8_trim_whitespace(column)
         return parse_weights(text, table.origin, decimal, table.delimiter)
     if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
-        return column.cast(pa.string()).cast(
-            pa.float64()
-        )  # the direct cast makes 15.000000000000002
+        # The direct cast makes 15.000000000000002 of 15.
+        return column.cast(pa.string()).cast(pa.float64())
     if not (is_number(column.type) or pa.types.is_boolean(column.type)):
         raise InputError(f"{table.origin.name}: column {name!r} holds {column.type}, not weights")
     return column

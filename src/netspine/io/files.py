@@ -18,7 +18,7 @@ from .gml_pajek import read_gml, read_pajek
 from .graphml import read_graphml
 from .matrix_market import read_matrix_market
 from .objects import from_arrow
-from .parquet import partition_keys, read_arrow, read_parquet
+from .parquet import read_arrow, read_parquet, survey_parquet
 from .rapids import read_parquet_on_gpu, read_text_on_gpu
 from .spreadsheet import read_spreadsheet
 from .table import Origin, ReadOptions, Table
@@ -87,10 +87,9 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
                 f"{name}: only Parquet is read from a folder or glob, and {file.name} is not"
             )
         if len(files) > 1 or file.suffix.lower() in (".parquet", ".pq") or _is_parquet(file):
-            on_gpu = (
-                None if partition_keys(name, file) else read_parquet_on_gpu(name, files, options)
-            )
-            return on_gpu or from_arrow(*read_parquet(name, files))
+            survey = survey_parquet(name, files)
+            on_gpu = read_parquet_on_gpu(survey, options)
+            return on_gpu or from_arrow(read_parquet(survey), survey.origin)
         stream = functools.partial(pa.input_stream, file, COMPRESSIONS.get(file.suffix.lower()))
         return _read(
             TextFile(Origin(name, (file,)), stream, options.encoding), plain_suffix(file), options

@@ -1,6 +1,5 @@
 """GEXF, the format of Gephi."""
 
-from dataclasses import replace
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
@@ -30,6 +29,7 @@ _DRAWING = {
     "size": {"value": "size"},
     "color": {"r": "r", "g": "g", "b": "b"},
 }
+_DRAWN = dict.fromkeys(("x", "y", "z", "size"), "double") | dict.fromkeys("rgb", "int")
 _TIMES = ("start", "end", "timestamp")
 
 
@@ -60,12 +60,9 @@ def read_gexf(content: bytes, origin: Origin, options: ReadOptions) -> Table:
         if edges
         else default == "directed"
     )
-    table = graph_table(
-        origin, Nodes(written_labels(ids), attributes), source, target, columns, directed, options
-    )
-    if graph.find(f".//{space}spells") is not None:
-        return replace(table, notes=(*table.notes, "Spells of time were skipped."))
-    return table
+    notes = [] if graph.find(f".//{space}spells") is None else ["Spells of time were skipped."]
+    declared = Nodes(written_labels(ids), attributes)
+    return graph_table(origin, declared, source, target, columns, directed, options, notes)
 
 
 def _columns(
@@ -102,14 +99,7 @@ def _columns(
                 texts[name][i] = child.get(key)
     for name, column in texts.items():
         if name not in columns and column.count(None) < len(column):
-            kind = (
-                "double"
-                if name in ("x", "y", "z", "size")
-                else "int"
-                if name in "rgb"
-                else "string"
-            )
-            columns[name] = Objects.of(typed(column, kind, name, what))
+            columns[name] = Objects.of(typed(column, _DRAWN.get(name, "string"), name, what))
     return columns
 
 
@@ -173,9 +163,7 @@ def write_gexf(graph: Graph, sink: BinaryIO) -> None:
 
 def _drawing(tag: str, columns: dict[str, Column]) -> list[list[Any]]:
     """The elements that make Gephi place, size and colour things as the columns say."""
-    numeric = {
-        n: as_arrow(c) for n, c in columns.items() if n in ("x", "y", "z", "size", "r", "g", "b")
-    }
+    numeric = {n: as_arrow(c) for n, c in columns.items() if n in _DRAWN}
     text = {name: as_markup(c, name)[1] for name, c in numeric.items() if is_number(c.type)}
     pieces = []
     if all(

@@ -4,7 +4,6 @@ import math
 import re
 import tempfile
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -125,5 +124,4 @@ def _table(
 
     nodes = Nodes(written_labels(ids), columns(attributes))
     source, target = igraph_ends(graph)
-    table = graph_table(origin, nodes, source, target, columns(edges), directed, options)
-    return replace(table, notes=(*notes, *table.notes))
+    return graph_table(origin, nodes, source, target, columns(edges), directed, options, notes)

@@ -10,6 +10,7 @@ from ..errors import InputError
 from .arrow import as_list, take
 from .graphs import Graph, exported_labels, graph_table, names_nodes, written_labels
 from .markup import (
+    TRUTH,
     Declaration,
     as_markup,
     attribute_columns,
@@ -55,9 +56,10 @@ def read_graphml(content: bytes, origin: Origin, options: ReadOptions) -> Table:
     if "label" in attributes and as_list(attributes["label"]) == ids:
         del attributes["label"]
     default = graph.get("edgedefault") == "directed"
-    flags = {"true": True, "1": True, "false": False, "0": False, None: default}
     directed = (
-        np.array([flags.get(edge.get("directed"), default) for edge in edges]) if edges else default
+        np.array([TRUTH.get(edge.get("directed", ""), default) for edge in edges])
+        if edges
+        else default
     )
     return graph_table(
         origin,

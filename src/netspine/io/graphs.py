@@ -1,6 +1,6 @@
 """What the readers and writers of graphs share: edges as positions in a list of nodes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ..backend import Array, device_of
 from ..errors import InputError
-from .arrow import as_arrow, as_list, is_blank, is_text, take
+from .arrow import as_arrow, as_list, first_blank_label, take
 from .numbers import plain_integers
 from .python_objects import Objects
 from .table import Column, Nodes, Origin, ReadOptions, Table, unique_names
@@ -35,20 +35,16 @@ def graph_table(
     attributes: Mapping[Any, Column],
     directed: bool | Array,
     options: ReadOptions,
+    notes: Sequence[str] = (),
 ) -> Table:
     """The table of a graph that is `directed` as a whole, or edge by edge.
 
     If the user asks for a directed network, an undirected edge becomes an arc each way.
     """
-    labels = nodes.labels
-    if (
-        isinstance(labels, pa.ChunkedArray)
-        and is_text(labels.type)
-        and pc.any(is_blank(pc.utf8_trim_whitespace(labels))).as_py()
-    ):
+    if first_blank_label(nodes.labels) is not None:
         raise InputError(f"{origin.name} has a node whose label is blank")
     device = device_of(source)
-    xp, notes = device.xp, []
+    xp = device.xp
     names = unique_names(["source", "target", *attributes])[2:]
     columns = dict(zip(names, attributes.values(), strict=True))
     with device.active():
@@ -70,7 +66,7 @@ def graph_table(
                 xp.concatenate([target, source[extra]]),
             )
             columns = {name: take(column, rows) for name, column in columns.items()}
-            notes.append("Each undirected edge was read as two arcs.")
+            notes = [*notes, "Each undirected edge was read as two arcs."]
 
     def locate(row: int) -> str:
         with device.active():

@@ -18,7 +18,7 @@ from .python_objects import Objects
 from .table import Column, Origin
 
 _INTEGERS = {"int", "integer", "long", "short", "byte"}
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _ESCAPES = {
     "&": "&amp;",
     "<": "&lt;",
@@ -110,7 +110,7 @@ def typed(texts: Sequence[str | None], kind: str, name: str, what: str) -> list[
     elif kind in ("float", "double"):
         parse = float
     elif kind == "boolean":
-        parse = lambda text: _TRUTH[text.strip().lower()]  # noqa: E731
+        parse = lambda text: TRUTH[text.strip().lower()]  # noqa: E731
     values: list[Any] = []
     try:
         for text in texts:

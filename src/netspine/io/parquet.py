@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -35,8 +35,17 @@ def _opened(file: Path) -> Iterator[Any]:
         raise InputError(f"{file} cannot be read as Parquet: {str(error).strip()}") from error
 
 
-def survey_parquet(name: str, files: Sequence[Path]) -> tuple[Origin, list[Any], bool | None, int]:
-    """The origin, schemas, direction and number of rows of `files`, if they belong together."""
+class ParquetFiles(NamedTuple):
+    """What the footers of some files say."""
+
+    origin: Origin
+    schemas: list[Any]
+    directed: bool | None
+    rows: int
+
+
+def survey_parquet(name: str, files: Sequence[Path]) -> ParquetFiles:
+    """Read the footers of `files`, and check that they belong together."""
     schemas, sizes = [], []
     for file in files:
         with _opened(file) as parquet:
@@ -53,14 +62,13 @@ def survey_parquet(name: str, files: Sequence[Path]) -> tuple[Origin, list[Any],
         where = f" of {files[i]}" if len(files) > 1 else ""
         return f"row {row - starts[i]}{where} (counting from 0)"
 
-    return Origin(name, tuple(files), locate), schemas, directions.pop(), starts[-1]
+    return ParquetFiles(Origin(name, tuple(files), locate), schemas, directions.pop(), starts[-1])
 
 
-def read_parquet(name: str, files: Sequence[Path]) -> tuple[Any, Origin]:
-    """The rows of all `files` in one Arrow table. Folders named ``key=value`` give columns."""
-    origin, schemas, *_ = survey_parquet(name, files)
-    tables = []
-    for file in files:
+def read_parquet(survey: ParquetFiles) -> Any:
+    """The rows of all files in one Arrow table. Folders named ``key=value`` give columns."""
+    name, tables = survey.origin.name, []
+    for file in survey.origin.files:
         with _opened(file) as parquet:
             table = parquet.read()
         keys = partition_keys(name, file).items()
@@ -72,10 +80,10 @@ def read_parquet(name: str, files: Sequence[Path]) -> tuple[Any, Origin]:
         whole = pa.concat_tables(tables, promote_options="permissive" if tables[1:] else "none")
     except pa.ArrowException as error:
         raise InputError(f"the files of {name} disagree on a column's type: {error}") from error
-    for i in range(len(schemas[0]), whole.num_columns):
+    for i in range(len(survey.schemas[0]), whole.num_columns):
         values = plain_integers(whole[i]) or whole[i]
         whole = whole.set_column(i, whole.column_names[i], values.dictionary_encode())
-    return whole, origin
+    return whole
 
 
 def partition_keys(name: str, file: Path) -> dict[str, str]:

@@ -3,9 +3,7 @@
 import csv
 import importlib.util
 import itertools
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..backend import Device, choose_device, device_of, rapids
@@ -15,7 +13,7 @@ from .graphs import graph_table
 from .layout import find_layout, split
 from .names import end_pairs
 from .numbers import looks_numeric, parse_attribute
-from .parquet import survey_parquet
+from .parquet import ParquetFiles, partition_keys
 from .roles import assign_roles
 from .table import Nodes, Origin, ReadOptions, Table, unique_names
 from .text_file import TextFile
@@ -62,9 +60,11 @@ def _reading_gpu(options: ReadOptions, rows: int) -> Device | None:
     return device
 
 
-def read_parquet_on_gpu(name: str, files: Sequence[Path], options: ReadOptions) -> Table | None:
+def read_parquet_on_gpu(survey: ParquetFiles, options: ReadOptions) -> Table | None:
     """Parquet files of one schema, read by cuDF; None if that is not to be."""
-    origin, schemas, directed, rows = survey_parquet(name, files)
+    origin, schemas, directed, rows = survey
+    if partition_keys(origin.name, origin.files[0]):
+        return None
     gpu = _reading_gpu(options, rows)
     if gpu is None or not all(schema.equals(schemas[0]) for schema in schemas):
         return None
@@ -73,7 +73,7 @@ def read_parquet_on_gpu(name: str, files: Sequence[Path], options: ReadOptions) 
         return None
     with gpu.active():
         try:
-            frame = rapids.read_parquet(list(map(str, files)))
+            frame = rapids.read_parquet(list(map(str, origin.files)))
         except (RuntimeError, ValueError):  # the host's reader knows more types, and names faults
             return None
         return replace(from_cudf(frame, origin), directed=directed, notes=(f"Read on {gpu}.",))

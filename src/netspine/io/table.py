@@ -27,6 +27,11 @@ class Origin:
         """An error about one row."""
         return InputError(f"{self.name}, {self.locate(row)}: {problem}")
 
+    def end_error(self, wrong: Any, problem: str) -> InputError:
+        """An error about the first row marked in `wrong`: all the sources, then all the targets."""
+        row, side = divmod(int(wrong.reshape(2, -1).T.argmax()), 2)
+        return self.error(row, f"the {('source', 'target')[side]} {problem}")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
