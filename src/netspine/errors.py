@@ -1,5 +1,6 @@
 """What netspine raises and warns about."""
 
+import math
 from collections.abc import Collection
 
 
@@ -9,6 +10,14 @@ class InputError(ValueError):
 
 class DeviceError(InputError):
     """The requested device cannot be used."""
+
+
+class ConvergenceError(InputError):
+    """A fit missed its tolerance. `residual` is the largest relative error that was left."""
+
+    def __init__(self, message: str, residual: float = math.nan) -> None:
+        super().__init__(message)
+        self.residual = residual
 
 
 class EqualWeightsWarning(UserWarning):

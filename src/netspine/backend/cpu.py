@@ -46,20 +46,27 @@ class Cpu(Device):
     def synchronize(self) -> None:
         pass
 
-    def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
-        self.run_each(kernel, [(n, *arguments)], stage)
+    def run(
+        self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None, cost: float = 1
+    ) -> None:
+        self.run_each(kernel, [(n, *arguments)], stage, cost)
 
     def run_each(
-        self, kernel: Kernel, jobs: Sequence[tuple[Any, ...]], stage: str | None = None
+        self,
+        kernel: Kernel,
+        jobs: Sequence[tuple[Any, ...]],
+        stage: str | None = None,
+        cost: float = 1,
     ) -> None:
         """`run` for several ``(n, *arguments)`` at once, so that small ones share the threads."""
         from .cpu_compiler import compile_for
 
         calls = []
+        size = max(int(CHUNK / max(cost, 1)), 1)
         for n, *arguments in jobs:
             typed = normalise(arguments)
             compiled = compile_for(kernel, typed)
-            calls += [partial(compiled, span.start, span.stop, *typed) for span in spans(n, CHUNK)]
+            calls += [partial(compiled, span.start, span.stop, *typed) for span in spans(n, size)]
         parallel_map(operator.call, calls, stage)
 
     def tables(self, n: int, size: int, dtype: Any) -> Array:

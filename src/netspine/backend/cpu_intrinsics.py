@@ -41,6 +41,11 @@ def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     return _instruction(types.float64(*[types.float64] * 3), ir.IRBuilder.fma)
 
 
+def _accumulate(_: Any, total: Any, term: Any) -> Any:
+    signature = types.float64(types.float64, types.float64)
+    return _instruction(signature, lambda b, x, y: b.fadd(x, y, flags=("reassoc", "nsz")))
+
+
 def _to_bits(_: Any, value: Any) -> Any:
     return _instruction(types.int64(types.float64), lambda b, x: b.bitcast(x, ir.IntType(64)))
 
@@ -129,6 +134,7 @@ FORMS: dict[Function, Any] = {
     dialect.index: intrinsic(_index),
     dialect.stride: intrinsic(_stride),
     dialect.fma: intrinsic(_fma),
+    dialect.accumulate: intrinsic(_accumulate),
     dialect.to_bits: intrinsic(_to_bits),
     dialect.from_bits: intrinsic(_from_bits),
     dialect.prefetch: intrinsic(_prefetch),

@@ -106,7 +106,9 @@ class Gpu(Device):
     def synchronize(self) -> None:
         self.xp.cuda.Device(self.index).synchronize()
 
-    def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
+    def run(
+        self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None, cost: float = 1
+    ) -> None:
         if stage:
             announce(stage)
         self._launch(kernel, n, arguments, MAX_BLOCKS)

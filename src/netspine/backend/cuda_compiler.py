@@ -108,6 +108,7 @@ def _forms() -> dict[Any, Any]:
         dialect.index: np.int64,
         dialect.prefetch: _jit(prefetch, device=True),
         dialect.fma: expression("fma", "ddd->d", "fma(in0, in1, in2)"),
+        dialect.accumulate: expression("accumulate", "dd->d", "in0 + in1"),
         dialect.to_bits: expression("to_bits", "d->q", "__double_as_longlong(in0)"),
         dialect.from_bits: expression("from_bits", "q->d", "__longlong_as_double(in0)"),
         dialect.scatter_add: jit.atomic_add,

@@ -82,8 +82,13 @@ class Device(ABC):
         """Wait until the work that was started has finished."""
 
     @abstractmethod
-    def run(self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None) -> None:
-        """Run `kernel` over `n` items, announcing its progress as `stage`."""
+    def run(
+        self, kernel: Kernel, n: int, *arguments: Any, stage: str | None = None, cost: float = 1
+    ) -> None:
+        """Run `kernel` over `n` items, announcing its progress as `stage`.
+
+        `cost` is an item's work, in units of a few nanoseconds. It sizes the CPU's chunks.
+        """
 
     @abstractmethod
     def tables(self, n: int, size: int, dtype: Any) -> Array:

@@ -66,6 +66,14 @@ def fma(a: float, b: float, c: float) -> float:
     return float(Fraction(a) * Fraction(b) + Fraction(c))
 
 
+def accumulate(total: float, term: float) -> float:
+    """``total + term`` in a loop whose terms may be added in another order, as vectors.
+
+    The order is fixed when compiling, so the sum is repeatable.
+    """
+    return total + term
+
+
 def to_bits(value: float) -> int:
     """The bits of a float64, as an int64."""
     return struct.unpack("q", struct.pack("d", value))[0]

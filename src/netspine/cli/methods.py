@@ -17,7 +17,10 @@ def methods() -> None:
         lines += [
             f"With --form {form}: {_in_brief(traits)}" for form, traits in method.forms.items()
         ]
-        lines += [f"--{key}: {describe_values(option)}" for key, option in method.options.items()]
+        lines += [
+            f"--{key.replace('_', '-')}: {describe_values(option)}"
+            for key, option in method.options.items()
+        ]
         print(f"{name}: {method.title}")
         for line in filter(None, [*lines, method.citation]):
             print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))

@@ -35,7 +35,11 @@ def _keyword(
     name: str, kind: Any, panel: str, help: str, *flags: str, **more: Any
 ) -> inspect.Parameter:
     option = typer.Option(
-        *flags or [f"--{name}"], help=help, rich_help_panel=panel, show_default=False, **more
+        *flags or [f"--{name.replace('_', '-')}"],
+        help=help,
+        rich_help_panel=panel,
+        show_default=False,
+        **more,
     )
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(
@@ -77,15 +81,28 @@ def _method_options() -> list[inspect.Parameter]:
             f"For {', '.join(names)}: {describe_values(option)}."
             for option, names in variants.items()
         ]
-        kind = str if first.choices else float
-        parameters.append(_keyword(name, kind, "Method", " ".join([first.help, *details])))
+        help = " ".join([first.help, *details])
+        if first.choices and first.number:
+            parameters.append(
+                _keyword(name, str, "Method", help, parser=_number_or_word, metavar="VALUE")
+            )
+        else:
+            parameters.append(_keyword(name, first.number or str, "Method", help))
     return parameters
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 def describe_values(option: Option) -> str:
     """For instance, ``strict (default), inclusive``."""
-    if not option.choices:
-        return f"{option.default} by default"
+    if option.number:
+        usual = "optional" if option.default is None else f"{option.default} by default"
+        return ", or ".join([usual, *option.choices])
     return ", ".join(f"{c} (default)" if c == option.default else c for c in option.choices)
 
 

@@ -109,6 +109,7 @@ def _score(data: Any, name: str, options: dict[str, Any]) -> Scores:
         announce("Fitting")
         summary = Summary(net)
         model = method.fit(summary, **scoring.options)
+        scoring = replace(scoring, findings=getattr(model, "findings", ()))
         values = model.score(net._edges)
     return Scores(
         net, scoring, values, model, summary.n_pairs, functools.partial(_rescore, model, net)

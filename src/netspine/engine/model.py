@@ -22,6 +22,8 @@ _LOG_2 = math.log(2.0)
 
 
 class Model(Protocol):
+    """A fitted null model. It may also have `findings`: sentences on what its fit found."""
+
     def score(self, edges: Edges) -> dict[str, Array]:
         """The columns of values for `edges`: "log_pvalue", or "score" and any others."""
 

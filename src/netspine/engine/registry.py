@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Real
-from typing import Any, Literal, NamedTuple, get_args
+from numbers import Integral, Real
+from types import UnionType
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from ..errors import InputError, require_choice
 from ..results.provenance import Scoring, Traits
@@ -15,11 +16,34 @@ _METHODS: dict[str, "Method"] = {}
 
 
 class Option(NamedTuple):
-    """A keyword of a method: a number, or one of `choices`."""
+    """A keyword of a method: one of `choices`, or a `number` of that type."""
 
     default: object
     choices: tuple[str, ...]
     help: str
+    number: type | None = None
+
+    @classmethod
+    def of(cls, parameter: inspect.Parameter) -> "Option":
+        """From a keyword annotated like ``Annotated[float | Literal["ml"], "Help."]``."""
+        kind, help = get_args(parameter.annotation)
+        kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+        choices = tuple(choice for kind in kinds for choice in get_args(kind))
+        number = next((kind for kind in kinds if kind in (int, float)), None)
+        return cls(parameter.default, choices, help, number)
+
+    def check(self, name: str, value: object) -> None:
+        """Raise `InputError` unless the option can take `value`."""
+        if (value is None and self.default is None) or (
+            isinstance(value, str) and value in self.choices
+        ):
+            return
+        if self.number is None:
+            require_choice(name, value, self.choices)
+        kind, noun = (Integral, "a whole number") if self.number is int else (Real, "a number")
+        if isinstance(value, bool) or not isinstance(value, kind):
+            allowed = " or ".join([noun, *map(repr, self.choices)])
+            raise InputError(f"{name} must be {allowed}; got {value!r}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,11 +80,8 @@ class Method:
     @cached_property
     def options(self) -> dict[str, Option]:
         """The method's own keywords."""
-        options = {}
-        for name, parameter in list(inspect.signature(self.fit).parameters.items())[1:]:
-            kind, help = get_args(parameter.annotation)
-            options[name] = Option(parameter.default, get_args(kind), help)
-        return options
+        parameters = list(inspect.signature(self.fit).parameters.values())[1:]
+        return {parameter.name: Option.of(parameter) for parameter in parameters}
 
     def configure(self, given: Mapping[str, Any]) -> Scoring:
         """Check the options, and fill in their defaults."""
@@ -68,10 +89,7 @@ class Method:
             if name not in self.options:
                 known = ", ".join(self.options) or "none"
                 raise InputError(f"{self.name} has no option {name!r}; its options are: {known}")
-            if choices := self.options[name].choices:
-                require_choice(name, value, choices)
-            elif isinstance(value, bool) or not isinstance(value, Real):
-                raise InputError(f"{name} must be a number; got {value!r}")
+            self.options[name].check(name, value)
         options = {name: option.default for name, option in self.options.items()} | dict(given)
         traits = self.forms.get(str(options.get("form")), self.traits)
         return Scoring(self.name, self.title, self.citation, traits, options)

@@ -1,9 +1,11 @@
 """The small summaries that null models are fitted from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..backend import Array, Device
+from ..backend.device import Edges
 from ..backend.sums import end_sums, unpack
 from .network import Network
 
@@ -38,6 +40,14 @@ class Summary:
     @property
     def n_ends(self) -> int:
         return self._network.n_nodes * (2 if self.directed else 1)
+
+    @property
+    def n_edges(self) -> int:
+        return self._network.n_edges
+
+    def chunks(self) -> Iterator[Edges]:
+        """All edges, each in one chunk, for a fit that needs another pass over them."""
+        yield self._network._edges
 
     @cached_property
     def ends(self) -> Array:

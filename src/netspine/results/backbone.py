@@ -65,7 +65,7 @@ class Backbone(EdgeValues, Network):
         ]
         if self._smallest_log_p is not None:
             lines.append(f"The smallest p-value is {format_pvalue(self._smallest_log_p)}.")
-        return "\n".join([*lines, *self.scoring.notes])
+        return "\n".join([*lines, *self.scoring.findings, *self.scoring.notes])
 
     def _outcome(self) -> str:
         with self._device.active():

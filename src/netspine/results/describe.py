@@ -39,7 +39,7 @@ def scoring_passages(
             f"using netspine {__version__}."
         )
         cleaning = _cleaning(network)
-    rest = [*cleaning, scoring.traits.null, *([_ENDS[ends]] if ends else [])]
+    rest = [*cleaning, scoring.traits.null, *scoring.findings, *([_ENDS[ends]] if ends else [])]
     return [*earlier, Passage(opening, scoring.citation), *map(Passage, rest)]
 
 

@@ -33,7 +33,15 @@ class Traits:
 
 @dataclass(frozen=True)
 class Scoring:
-    """A method with its settings."""
+    """A method with its settings.
+
+    Attributes
+    ----------
+    notes
+        Warnings, for summaries.
+    findings
+        What the fit found, as sentences for summaries and for a paper.
+    """
 
     name: str
     title: str
@@ -41,9 +49,11 @@ class Scoring:
     traits: Traits
     options: Mapping[str, object]
     notes: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        settings = ", ".join(f"{k}={v}" for k, v in self.options.items() if v != "auto")
+        chosen = {k: v for k, v in self.options.items() if v not in ("auto", None)}
+        settings = ", ".join(f"{name}={value}" for name, value in chosen.items())
         return f"{self.title} ({settings})" if settings else self.title
 
 

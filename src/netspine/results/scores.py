@@ -147,7 +147,8 @@ class Scores(EdgeValues, EdgeTable):
                 line += f": p from {format_pvalue(low)} to {format_pvalue(high)}"
             else:
                 line += f": scores from {low:.4g} to {high:.4g}"
-        return "\n".join([Network.summary(self.network), f"{line}.", *self.scoring.notes])
+        remarks = [*self.scoring.findings, *self.scoring.notes]
+        return "\n".join([Network.summary(self.network), f"{line}.", *remarks])
 
     @property
     def _end_rule(self) -> str | None:
