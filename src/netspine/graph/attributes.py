@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..backend import Array, Device, device_of, is_array, rapids, to_numpy
 from ..backend.cpu import CPU
 from ..io.arrow import as_arrow, as_list, as_numpy, decoded, from_numpy, take
-from ..io.python_objects import Objects
+from ..io.python_objects import Objects, is_same
 from ..io.table import Column
 
 
@@ -60,10 +60,22 @@ class Attributes:
                 return taken
             disputed = device.xp.zeros(len(column), dtype=np.bool_)
             disputed[device.put(firsts)[~agree]] = True
-            return _blanked(taken, disputed[device.put(self.rows)])
+            return blanked(taken, disputed[device.put(self.rows)])
 
 
-def _blanked(column: Column, blank: Array) -> Column:
+def joined(own: dict[str, Column], carried: dict[str, Column]) -> dict[str, Column]:
+    """Our columns and then the user's, which get the suffix ``_input`` where the name is taken."""
+    columns = dict(own)
+    for name, column in carried.items():
+        renamed = name
+        while renamed in (*columns, "source", "target") or (renamed != name and renamed in carried):
+            renamed += "_input"
+        columns[renamed] = column
+    return columns
+
+
+def blanked(column: Column, blank: Array) -> Column:
+    """The column with its values missing where `blank` is set."""
     if device_of(blank) is not CPU and "cudf" in sys.modules:  # CuPy alone has no missing values
         return rapids.with_nulls(column, blank)
     blank = to_numpy(blank)
@@ -84,5 +96,4 @@ def _agree(a: Column, b: Column) -> Array:
         a, b = decoded(as_arrow(a)), decoded(as_arrow(b))
         with contextlib.suppress(pa.ArrowNotImplementedError):  # lists and structs
             return as_numpy(pc.and_kleene(pc.equal(a, b), pc.and_(a.is_valid(), b.is_valid())))
-    pairs = zip(as_list(a), as_list(b), strict=True)
-    return np.array([x is y or (x == y) is True or (x == y) is np.True_ for x, y in pairs], bool)
+    return np.array(list(map(is_same, as_list(a), as_list(b))), bool)

@@ -22,23 +22,17 @@ from .labels import Labels
 from .report import Report
 
 
-class EdgeTable(ABC):
-    """Conversions of a table with the columns source, target, weight, any scores, and the user's.
-
-    A user's column that has the name of one of those gets the suffix ``_input``. Graphs get all
-    the nodes, with their attributes.
-    """
+class Tabular(ABC):
+    """Conversions of rows that each name two nodes."""
 
     directed: bool
     report: Report
     _device: Device
     _labels: Labels
-    _ends: tuple[Array, Array]
-    _weight: Array
 
     @abstractmethod
-    def _columns(self) -> dict[str, Column]:
-        """The columns after source and target, each where it lives."""
+    def _table(self, *, plain: bool = False) -> dict[str, Column]:
+        """All columns. If `plain`, labels that are Python objects become text."""
 
     @abstractmethod
     def summary(self) -> str:
@@ -88,6 +82,31 @@ class EdgeTable(ABC):
         with gpu.active():
             return rapids.to_frame({name: _for_cudf(gpu, c) for name, c in columns.items()})
 
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.summary())}</pre>"
+
+    def _plain_labels(self) -> Column:
+        labels = self._labels.values
+        return exported_labels(labels) if isinstance(labels, Objects) else labels
+
+
+class EdgeTable(Tabular):
+    """Conversions of a table with the columns source, target, weight, any scores, and the user's.
+
+    A user's column that has the name of one of those gets the suffix ``_input``. Graphs get all
+    the nodes, with their attributes.
+    """
+
+    _ends: tuple[Array, Array]
+    _weight: Array
+
+    @abstractmethod
+    def _columns(self) -> dict[str, Column]:
+        """The columns after source and target, each where it lives."""
+
     def to_cugraph(self) -> Any:
         """A ``cugraph.Graph`` with the weights. Nodes without an edge need signed integer ids."""
         gpu = choose_device("cuda", home=self._device)
@@ -125,18 +144,7 @@ class EdgeTable(ABC):
         """
         writers.write(self, path, self.report.files)
 
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.summary())}</pre>"
-
-    def _plain_labels(self) -> Column:
-        labels = self._labels.values
-        return exported_labels(labels) if isinstance(labels, Objects) else labels
-
     def _table(self, *, plain: bool = False) -> dict[str, Column]:
-        """All columns. If `plain`, labels that are Python objects become text."""
         labels = self._plain_labels() if plain else self._labels.values
         with self._device.active():
             source, target = (take(labels, end) for end in self._ends)

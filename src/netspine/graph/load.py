@@ -1,18 +1,19 @@
 """The two doors: `read` for files, and `network` for objects."""
 
 import os
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..backend import choose_device, device_of
+from ..backend import Device, choose_device, device_of
 from ..backend.cpu import CPU
 from ..errors import InputError, require_choice
 from ..io.columns import edge_columns
 from ..io.files import read_table
+from ..io.lookup import ColumnKey
 from ..io.objects import from_object
-from ..io.roles import ColumnKey
-from ..io.table import ReadOptions
+from ..io.table import ReadOptions, Table
 from .build import build
 from .merge import DUPLICATES
 from .network import Network
@@ -91,33 +92,53 @@ def network(
     >>> network([("a", "b", 10), ("b", "c", 3), ("a", "b", 1), ("c", "c", 5)], device="cpu")
     Undirected network on cpu: 3 nodes, 2 edges, total weight 14.
     """
-    directed, header = (bool(x) if isinstance(x, np.bool_) else x for x in (directed, header))
-    require_choice("directed", directed, (None, True, False))
     require_choice("duplicates", duplicates, DUPLICATES)
     require_choice("negative", negative, ("error", "keep"))
-    require_choice("decimal", decimal, (None, ".", ","))
-    require_choice("header", header, (None, True, False))
-    if delimiter is not None and (len(str(delimiter).encode()) != 1 or delimiter in list('"\r\n')):
-        raise InputError(f"delimiter must be one ASCII character; got {delimiter!r}")
-    options = ReadOptions(
-        directed, source, target, weight, decimal, delimiter, header, encoding, sheet, device
+    options = checked(
+        ReadOptions(
+            directed, source, target, weight, decimal, delimiter, header, encoding, sheet, device
+        )
     )
     if isinstance(data, Network):
         return _as_it_is(data, options, duplicates)
 
-    choose_device(device)  # a device that cannot be had is refused before a long read
-    table = (
-        read_table(data, options)
-        if isinstance(data, str | os.PathLike)
-        else from_object(data, options)
-    )
-    home = next((d for d in map(device_of, table.columns.values()) if d is not CPU), CPU)
+    table = table_of(data, options)
+    home = home_of(table)
     with home.active():
         columns = edge_columns(table, options)
     del table
     chosen = choose_device(device, home=home, rows=len(columns.source))
     with chosen.active():
-        return build(chosen, columns, directed=directed, duplicates=duplicates, negative=negative)
+        return build(
+            chosen, columns, directed=options.directed, duplicates=duplicates, negative=negative
+        )
+
+
+def checked(options: ReadOptions) -> ReadOptions:
+    """The options with plain booleans, unless one of them cannot be used."""
+    directed, header = (
+        bool(x) if isinstance(x, np.bool_) else x for x in (options.directed, options.header)
+    )
+    require_choice("directed", directed, (None, True, False))
+    require_choice("decimal", options.decimal, (None, ".", ","))
+    require_choice("header", header, (None, True, False))
+    delimiter = options.delimiter
+    if delimiter is not None and (len(str(delimiter).encode()) != 1 or delimiter in list('"\r\n')):
+        raise InputError(f"delimiter must be one ASCII character; got {delimiter!r}")
+    return replace(options, directed=directed, header=header)
+
+
+def table_of(data: Any, options: ReadOptions) -> Table:
+    """The columns of a file or an object."""
+    choose_device(options.device)  # a device that cannot be had is refused before a long read
+    if isinstance(data, str | os.PathLike):
+        return read_table(data, options)
+    return from_object(data, options)
+
+
+def home_of(table: Table) -> Device:
+    """The GPU that holds a column of `table`, or else the CPU."""
+    return next((d for d in map(device_of, table.columns.values()) if d is not CPU), CPU)
 
 
 def _as_it_is(net: Network, options: ReadOptions, duplicates: str) -> Network:

@@ -6,7 +6,7 @@ from ..backend import Array, Device
 from ..backend.device import Edges
 from ..io.frames import to_array
 from ..io.table import Column
-from .attributes import Attributes
+from .attributes import Attributes, joined
 from .export import EdgeTable
 from .labels import Labels
 from .report import Report, counted
@@ -84,16 +84,7 @@ class Network(EdgeTable):
         return Edges(self._device, self.source, self.target, self.weight, offset)
 
     def _columns(self, scores: dict[str, Array] | None = None) -> dict[str, Column]:
-        columns = {"weight": self.weight, **(scores or {})}
-        carried = self._attributes.export()
-        for name, column in carried.items():
-            renamed = name
-            while renamed in (*columns, "source", "target") or (
-                renamed != name and renamed in carried
-            ):
-                renamed += "_input"
-            columns[renamed] = column
-        return columns
+        return joined({"weight": self.weight, **(scores or {})}, self._attributes.export())
 
     def _moved(self, device: Device) -> "Network":
         """This network on `device`, which must be active."""

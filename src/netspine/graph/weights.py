@@ -35,9 +35,12 @@ def survey(device: Device, weight: Array) -> WeightFacts:
 
 
 def validate(
-    device: Device, weight: Array, facts: WeightFacts, origin: Origin, negative: str
+    device: Device, weight: Array, facts: WeightFacts, origin: Origin, negative: str | None
 ) -> None:
-    """Raise an error for the first weight that is not allowed."""
+    """Raise an error for the first weight that is not allowed.
+
+    `negative` is None where the user has no such option.
+    """
     if facts.positive and math.isfinite(facts.total):
         return
     wrong = ~device.xp.isfinite(weight)
@@ -48,11 +51,11 @@ def validate(
         value = weight[row].item()
         if not math.isfinite(value):
             raise origin.error(row, f"the weight is {'NaN' if math.isnan(value) else 'infinite'}")
-        raise origin.error(
-            row,
-            f"the weight {value} is negative. Only the threshold method can use such weights, "
-            "with negative='keep' (--negative keep)",
+        way_out = (
+            ". Only the threshold method can use such weights, with negative='keep' "
+            "(--negative keep)"
         )
+        raise origin.error(row, f"the weight {value} is negative{way_out * (negative is not None)}")
     if not math.isfinite(facts.total):
         raise InputError(f"{origin.name}: the total weight exceeds 1.8e308; use a larger unit")
 

@@ -13,10 +13,11 @@ from ..backend import Array, device_of, is_array
 from ..backend.rapids import GpuColumn, factorize_columns, first_blank
 from ..errors import InputError
 from .arrow import as_arrow, as_list, as_numpy, decoded, first_true, is_number, is_text
-from .numbers import parse_attribute, parse_weights, plain_integers
+from .numbers import parse_attribute, parse_numbers, plain_integers
 from .python_objects import Objects, is_exotic
 from .roles import Roles, assign_roles
 from .table import Column, Nodes, Origin, ReadOptions, Table
+from .time_roles import assign_time_roles
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,14 @@ class EdgeColumns:
 def edge_columns(table: Table, options: ReadOptions) -> EdgeColumns:
     """Find the roles of the columns of `table`, and convert them."""
     roles = assign_roles(table, options)
-    attributes = {name: column for name, column in table.columns.items() if name not in roles}
+    taken = [*roles, *assign_time_roles(table, options).columns]
+    attributes = {name: column for name, column in table.columns.items() if name not in taken}
     declared, notes = table.directed, table.notes
     if table.nodes is None:
         attributes, declared = _heed_type_column(attributes, table, options)
     if table.from_text:
         attributes = {name: parse_attribute(text) for name, text in attributes.items()}
-    nodes, (source, target) = _ends(table, roles)
+    nodes, (source, target) = node_ids(table, roles)
     weight = None
     if roles.weight is not None:
         column = table.columns[roles.weight]
@@ -99,7 +101,7 @@ def _heed_type_column(
     return attributes, declared
 
 
-def _ends(table: Table, roles: Roles) -> tuple[Nodes | None, Sequence[Column]]:
+def node_ids(table: Table, roles: Roles) -> tuple[Nodes | None, Sequence[Column]]:
     """The sources and targets: as ids, or as positions among the nodes that come with them."""
     ends = [table.columns[roles.source], table.columns[roles.target]]
     if table.nodes is not None:
@@ -178,7 +180,7 @@ def _ids_as_objects(ends: list[Column], origin: Origin) -> tuple[Nodes, list[Arr
         raise InputError(f"{origin.name}: the source and target cannot be ids ({error})") from error
     if (codes < 0).any():
         raise origin.end_error(codes < 0, "is missing")
-    return Nodes(Objects(labels)), list(codes.reshape(2, -1))
+    return Nodes(Objects(labels)), np.split(codes, [len(ends[0])])
 
 
 def _id_column(table: Table, name: str, role: str) -> Column:
@@ -222,7 +224,7 @@ def _numeric(column: Any, table: Table, name: str, decimal: str | None) -> Any:
         raise table.origin.error(first_true(column.is_null()) or 0, "the weight is missing or NaN")
     if is_text(column.type):
         text = column if table.from_text else pc.utf8_trim_whitespace(column)
-        return parse_weights(text, table.origin, decimal, table.delimiter)
+        return parse_numbers(text, table.origin, decimal, table.delimiter)
     if pa.types.is_decimal(column.type) or pa.types.is_null(column.type):
         # The direct cast makes 15.000000000000002 of 15.
         return column.cast(pa.string()).cast(pa.float64())

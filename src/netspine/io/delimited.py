@@ -25,7 +25,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
         columns = _parse(file, layout)
     first = [column[0].as_py() for column in columns]
     header = options.header
-    if header is not False and not options.chose_ends:
+    if header is not False and not options.wants_rows:
         matrices = [(first, [column[1:] for column in columns])]
         matrices += [(title, columns) for title in list(layout.titles.values())[-1:]]
         for labels, cells in matrices:
@@ -33,7 +33,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
                 return matrix
 
     if header is None or (header and layout.names_above):
-        header = is_header(first, columns, layout.delimiter)
+        header = is_header(first, columns, layout.delimiter, timed=options.timed is not None)
     if header is None and not layout.names_above:
         raise InputError(
             f"{file.at(layout.skip + 1)}: cannot tell whether {first[:3]} is a header or an edge. "

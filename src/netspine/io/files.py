@@ -98,6 +98,26 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
         raise InputError(f"{name} cannot be read: {error.strerror or error}") from error
 
 
+def read_lines(path: str | os.PathLike[str], options: ReadOptions) -> Table | None:
+    """A text file with one value a line, below any heading; None for any other file."""
+    file = _expand(os.fspath(path))[0]
+    if file.suffix.lower() not in (".csv", ".tsv", ".txt", ".dat", ""):
+        return None
+    stream = functools.partial(pa.input_stream, file)
+    text = TextFile(Origin(os.fspath(path), (file,)), stream, options.encoding)
+    with text.reading():
+        lines = {
+            n: line.strip().strip('"') for n, line in enumerate(text.lines(), 1) if line.strip()
+        }
+    head = next(iter(lines.values()), "")
+    if re.search(r"[,;\t|]" if any(map(str.isdigit, head)) else r"[,;\t| ]", head):
+        return None
+    numbers = list(lines)[not any(map(str.isdigit, head)) :]
+    column = pa.chunked_array([pa.array([lines[n] for n in numbers], pa.string())])
+    origin = Origin(text.origin.name, (file,), lambda row: f"line {numbers[row]}")
+    return Table({"column_0": column}, origin, named=False, from_text=True)
+
+
 def _read(file: TextFile, suffix: str, options: ReadOptions) -> Table:
     with file.open() as stream:
         head = stream.read(1 << 16).removeprefix(b"\xef\xbb\xbf")

@@ -2,22 +2,65 @@
 
 import itertools
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ..backend import Array
 from ..extras import require
 from .arrow import as_list
 from .graphs import Graph, graph_table
-from .python_objects import Objects, label_column
+from .python_objects import Objects, is_same, label_column
 from .table import Column, Nodes, Origin, ReadOptions, Table, unique_names
 
 
 def from_networkx(graph: Any, options: ReadOptions) -> Table:
     """Any NetworkX graph. The parallel edges of a multigraph become repeated rows."""
-    labels = list(graph)
-    position = {node: i for i, node in enumerate(labels)}
-    directed = graph.is_directed()
+    position = {node: i for i, node in enumerate(graph)}
+    source, target, records = _edges(graph, position)
+    nodes = _nodes(dict(graph.nodes(data=True)))
+    origin = Origin(f"NetworkX {type(graph).__name__}")
+    return graph_table(
+        origin, nodes, source, target, _columns(records), graph.is_directed(), options
+    )
+
+
+def from_networkx_steps(
+    graphs: Mapping[Any, Any], column: str, options: ReadOptions
+) -> tuple[Table, Array, Array]:
+    """The edges of several graphs, with the number of their graph in `column`.
+
+    The two arrays list every node of every graph: its position, and that number. A node keeps the
+    attributes on which its graphs agree.
+    """
+    described: dict[Any, dict[Any, Any]] = {}
+    for graph in graphs.values():
+        for node, record in graph.nodes(data=True):
+            known = described.setdefault(node, {})
+            for key, value in record.items():
+                known[key] = value if is_same(known.get(key, value), value) else None
+    position = {node: i for i, node in enumerate(described)}
+    sources, targets, records = zip(*(_edges(g, position) for g in graphs.values()), strict=True)
+    numbers, keys = np.arange(len(graphs)), list(graphs)
+    step = np.repeat(numbers, list(map(len, records)))
+    kinds = np.array([graph.is_directed() for graph in graphs.values()])
+    table = graph_table(
+        Origin("NetworkX graphs"),
+        _nodes(described),
+        np.concatenate(sources),
+        np.concatenate(targets),
+        {column: step, **_columns(list(itertools.chain.from_iterable(records)))},
+        bool(kinds[0]) if kinds.all() == kinds.any() else kinds[step],
+        options,
+    )
+    edge_at, step = table.origin.locate, table.columns[column]
+    origin = replace(table.origin, locate=lambda row: f"{edge_at(row)} at {keys[step[row]]}")
+    members = np.array([position[node] for g in graphs.values() for node in g], np.int32)
+    return replace(table, origin=origin), members, np.repeat(numbers, [*map(len, graphs.values())])
+
+
+def _edges(graph: Any, position: Mapping[Any, int]) -> tuple[Array, Array, list[Any]]:
     degrees: list[int] = []
     neighbours: list[int] = []
     records: list[Any] = []
@@ -26,9 +69,9 @@ def from_networkx(graph: Any, options: ReadOptions) -> Table:
         neighbours.extend(map(position.__getitem__, adjacent))
         records.extend(adjacent.values())
         degrees.append(len(neighbours) - before)
-    owners = np.fromiter((position[node] for node, _ in graph.adjacency()), np.int64, len(labels))
+    owners = np.fromiter((position[node] for node, _ in graph.adjacency()), np.int64, len(degrees))
     source, target = np.repeat(owners, degrees), np.array(neighbours, dtype=np.int64)
-    if not directed:
+    if not graph.is_directed():
         once = source <= target
         source, target = source[once], target[once]
         records = list(itertools.compress(records, once.tolist()))
@@ -36,13 +79,13 @@ def from_networkx(graph: Any, options: ReadOptions) -> Table:
         counts = list(map(len, records))
         source, target = np.repeat(source, counts), np.repeat(target, counts)
         records = [record for parallel in records for record in parallel.values()]
-    node_columns = _columns([record for _, record in graph.nodes(data=True)])
-    nodes = Nodes(
-        label_column(labels),
-        dict(zip(unique_names(node_columns), node_columns.values(), strict=True)),
-    )
-    origin = Origin(f"NetworkX {type(graph).__name__}")
-    return graph_table(origin, nodes, source, target, _columns(records), directed, options)
+    return source, target, records
+
+
+def _nodes(described: Mapping[Any, Mapping[Any, Any]]) -> Nodes:
+    columns = _columns(list(described.values()))
+    attributes = dict(zip(unique_names(columns), columns.values(), strict=True))
+    return Nodes(label_column(list(described)), attributes)
 
 
 def _columns(records: Sequence[Mapping[Any, Any]]) -> dict[Any, Column]:
@@ -50,10 +93,9 @@ def _columns(records: Sequence[Mapping[Any, Any]]) -> dict[Any, Column]:
     return {key: Objects.of([record.get(key) for record in records]) for key in keys}
 
 
-def to_networkx(graph: Graph) -> Any:
-    """A ``Graph`` or ``DiGraph``. A missing value is an absent attribute."""
-    networkx = require("networkx")
-    result = networkx.DiGraph() if graph.directed else networkx.Graph()
+def to_networkx(graph: Graph, *, multi: bool = False) -> Any:
+    """A ``Graph`` or ``DiGraph``, or their `multi` form. A missing value is an absent attribute."""
+    result = getattr(require("networkx"), f"{'Multi' * multi}{'Di' * graph.directed}Graph")()
     labels = Objects.of(as_list(graph.nodes.labels)).values
     result.add_nodes_from(labels.tolist())
     for (_, attributes), record in zip(
@@ -61,7 +103,8 @@ def to_networkx(graph: Graph) -> Any:
     ):
         attributes.update(record)
     ends = labels[graph.source].tolist(), labels[graph.target].tolist()
-    result.add_edges_from(zip(*ends, _records(graph.columns), strict=True))
+    records = _records(graph.columns)
+    result.add_edges_from(zip(*ends, map(dict, records) if multi else records, strict=True))
     return result
 
 

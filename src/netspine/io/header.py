@@ -6,11 +6,16 @@ from typing import Any
 import pyarrow.compute as pc
 
 from . import names
+from .dates import looks_like_date
 from .numbers import is_missing_mark, looks_numeric, mostly_numeric
 
 
-def is_header(first: list[str], columns: list[Any], delimiter: str) -> bool | None:
+def is_header(
+    first: list[str], columns: list[Any], delimiter: str, *, timed: bool = False
+) -> bool | None:
     """Judge the row `first` of `columns`. None means that it could be either."""
+    if timed and (verdict := _judge_by_times(first, columns)) is not None:
+        return verdict
     numeric = [mostly_numeric(column[1:200].to_pylist()) for column in columns]
     numbers = [field for field in first if looks_numeric(field)]
     if not numbers and any(map(names.is_weight, first[2:])):
@@ -37,6 +42,18 @@ def is_header(first: list[str], columns: list[Any], delimiter: str) -> bool | No
     ):
         return True
     return True if re.fullmatch(r"(.{3,})[1aA]\n\1[2bB]", "\n".join(first[:2])) else None
+
+
+def _judge_by_times(first: list[str], columns: list[Any]) -> bool | None:
+    """A header holds no date, and has a word for time above values that hold digits."""
+    if any(map(looks_like_date, first)):
+        return False
+    for field, column in zip(first, columns, strict=True):
+        below = column[1:20].to_pylist()
+        named = names.is_time(field) or names.is_step(field) or names.is_start_or_end(field)
+        if named and below and all(looks_numeric(v) or looks_like_date(v) for v in below):
+            return True
+    return None
 
 
 def _recurs(columns: list[Any], numeric: list[bool]) -> bool:

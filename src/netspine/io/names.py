@@ -9,6 +9,10 @@ WEIGHT = {"weight", "weights", "w", "count", "counts", "value", "amount", "frequ
           "flow", "volume", "strength", "nij"}  # fmt: skip
 TIME = {"time", "timestamp", "ts", "t", "date", "datetime", "year", "month", "week", "day", "hour",
         "period", "epoch", "created", "updated", "at"}  # fmt: skip
+STEP = {"step", "timestep", "snapshot", "wave", "round", "frame", "tick", "quarter", "minute",
+        "when"}  # fmt: skip
+START = {"start", "starts", "started", "begin", "onset", "since", "from"}
+END = {"end", "ends", "ended", "stop", "finish", "terminus", "until", "to"}
 ID = {"id", "label", "idx", "index", "key", "code", "unnamed"}
 _NODE = {"id", "node", "vertex", "name", "label"}
 _AMOUNT = {"per", "spent", "total", *WEIGHT}
@@ -62,6 +66,32 @@ def is_time(name: str) -> bool:
     """Whether a column is named like a moment, and not like an amount of time or per time."""
     held = set(words(name))
     return bool(TIME & held and not _AMOUNT & held)
+
+
+def is_step(name: str) -> bool:
+    """Whether a column has one of the rarer names for a time, which may mean something else."""
+    return "".join(words(name)) in STEP
+
+
+def span_pairs(names: list[str]) -> list[tuple[str, str]]:
+    """The pairs of names that go together as the start and the end of a stretch of time.
+
+    Examples
+    --------
+    >>> span_pairs(["from", "to", "start_station", "end_station", "started_at", "ended_at"])
+    [('started_at', 'ended_at')]
+    """
+
+    def rests(usual: set[str]) -> dict[str, set[str]]:
+        held = {name: set(words(name)) for name in names}
+        return {
+            name: own - usual
+            for name, own in held.items()
+            if own & usual and own - usual <= TIME | STEP | {"valid"} and own - {"from", "to"}
+        }
+
+    starts, ends = rests(START), rests(END)
+    return [(a, b) for a in starts for b in ends if starts[a] == ends[b]]
 
 
 def is_start_or_end(name: str) -> bool:

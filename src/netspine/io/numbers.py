@@ -59,7 +59,9 @@ def _cast_plain(text: Any, kind: Any) -> Any:
     return values
 
 
-def parse_weights(text: Any, origin: Origin, decimal: str | None, delimiter: str | None) -> Any:
+def parse_numbers(
+    text: Any, origin: Origin, decimal: str | None, delimiter: str | None, role: str = "weight"
+) -> Any:
     """A column of text as int64 or float64.
 
     Thousands separators and decimal commas are read if the column allows only one reading.
@@ -77,13 +79,13 @@ def parse_weights(text: Any, origin: Origin, decimal: str | None, delimiter: str
     readings = [_convert(text, mark) for mark, row in failures.items() if row is None]
     if not readings:
         stuck = max(row for row in failures.values() if row is not None)
-        raise origin.error(stuck, _why_unreadable(text[stuck].as_py(), decimal))
+        raise origin.error(stuck, _why_unreadable(text[stuck].as_py(), decimal, role))
     one, other = (r.cast(pa.float64(), safe=False) for r in (readings[0], readings[-1]))
     row = first_true(pc.and_(pc.not_equal(one, other), pc.is_finite(one)))
     if row is not None:
         raise origin.error(
             row,
-            f"the weight {text[row].as_py()!r} could be {one[row].as_py():.15g} or "
+            f"the {role} {text[row].as_py()!r} could be {one[row].as_py():.15g} or "
             f"{other[row].as_py():.15g}. Name the decimal mark: decimal='.' or "
             "decimal=',' (--decimal)",
         )
@@ -119,10 +121,10 @@ def _convert(text: Any, mark: str) -> Any:
     return bare.cast(pa.float64()) if integers is None else integers
 
 
-def _why_unreadable(value: str, decimal: str | None) -> str:
+def _why_unreadable(value: str, decimal: str | None, role: str) -> str:
     if not value:
-        return "the weight is missing"
+        return f"the {role} is missing"
     if any(re.match(_pattern(mark), value, re.ASCII) for mark in ".,"):
         other = f"decimal={decimal!r}" if decimal else "the rows above it"
-        return f"the weight {value!r} does not use the decimal mark of {other}"
-    return f"the weight {value!r} is not a number"
+        return f"the {role} {value!r} does not use the decimal mark of {other}"
+    return f"the {role} {value!r} is not a number"

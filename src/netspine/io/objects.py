@@ -50,9 +50,9 @@ def from_object(data: Any, options: ReadOptions) -> Table:
     if is_array(data) and data.dtype.names:
         return _table(data.dtype.names, [data[name] for name in data.dtype.names], "array")
     if is_array(data) and data.ndim == 2:
-        if data.shape[0] == data.shape[1] and not options.chose_ends:
+        if data.shape[0] == data.shape[1] and not options.wants_rows:
             return from_dense(data, Origin("matrix"))
-        if options.chose_ends or data.shape[1] in (2, 3):
+        if options.wants_rows or data.shape[1] in (2, 3):
             with device_of(data).active():
                 columns = [data[:, i] for i in range(data.shape[1])]
             return _table((), columns, "array", named=False)
@@ -69,7 +69,7 @@ def from_object(data: Any, options: ReadOptions) -> Table:
     if isinstance(data, Mapping) and all(map(_is_sequence, data.values())):
         return _table(data.keys(), list(data.values()), "columns")
     if isinstance(data, tuple | list):
-        return _from_sequence(data)
+        return _from_sequence(data, timed=options.timed is not None)
     raise InputError(
         f"cannot make a network from an object of type {type(data).__name__}. Pass a table, a "
         "graph, a matrix, (source, target, weight) arrays, a list of rows or a path"
@@ -77,12 +77,12 @@ def from_object(data: Any, options: ReadOptions) -> Table:
 
 
 def _from_pandas(frame: Any, options: ReadOptions) -> Table:
-    if not options.chose_ends and (matrix := from_labelled_frame(frame)):
+    if not options.wants_rows and (matrix := from_labelled_frame(frame)):
         return matrix
     if (
         frame.columns.name is not None
         and frame.index.name is not None
-        and not options.chose_ends
+        and not options.wants_rows
         and not hinting(list(map(str, frame.columns)), SOURCE)
     ):
         raise InputError(
@@ -90,11 +90,14 @@ def _from_pandas(frame: Any, options: ReadOptions) -> Table:
             "columns. Pass its stack() to read each cell as an edge"
         )
     labels, columns = list(frame.columns), [frame.iloc[:, i] for i in range(frame.shape[1])]
+    if options.timed is not None and frame.index.names == [None] and frame.index.dtype.kind in "mM":
+        frame = frame.rename_axis("time")
     levels = [name for name in frame.index.names if name is not None and name not in labels]
     chosen = {options.source, options.target, options.weight}
     if (
         len(levels) > 1
         or chosen.intersection(levels)
+        or (options.timed is not None and levels)
         or hinting(list(map(str, levels)), SOURCE | TARGET)
     ):
         labels = [*levels, *labels]  # as groupby leaves them
@@ -112,27 +115,31 @@ def _is_sequence(value: object) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping | set)
 
 
-def _from_sequence(data: tuple[Any, ...] | list[Any]) -> Table:
+def _from_sequence(data: tuple[Any, ...] | list[Any], *, timed: bool) -> Table:
     """A tuple holds columns, and a list holds rows unless its items are arrays."""
     if not all(map(_is_sequence, data)):
         raise InputError("pass a tuple of columns (source, target, weight) or a list of such rows")
-    could_be_rows = all(len(item) in (2, 3) for item in data)
+    widths = (3, 4, 5) if timed else (2, 3)
+    could_be_rows = all(len(item) in widths for item in data)
     if isinstance(data, list) and (
-        all(isinstance(row, tuple | list) for row in data) or (could_be_rows and len(data) > 3)
+        all(isinstance(row, tuple | list) for row in data)
+        or (could_be_rows and len(data) > widths[-1])
     ):
         for i, row in enumerate(data):
             if len(row) != len(data[0]):
                 raise Origin("rows").error(i, f"{len(row)} items, but the first has {len(data[0])}")
         data = tuple(map(list, zip(*data, strict=True))) or ([], [])
     elif (
-        len(data) in (2, 3)
+        len(data) in widths
         and could_be_rows
         and (isinstance(data, list) or all(isinstance(c, tuple) for c in data))
     ):
         raise InputError(
             "these could be rows or columns; pass a list of tuples or a tuple of lists"
         )
-    if len(data) not in (2, 3):
+    if timed:
+        return _table((), list(data), "edges", named=False)
+    if len(data) not in widths:
         raise InputError(
             f"expected a source, a target and perhaps a weight, but got {len(data)} items. A tuple "
             "holds columns, and a list holds rows"

@@ -48,6 +48,11 @@ class Objects:
         return pa.array(texts, pa.large_string())
 
 
+def is_same(a: Any, b: Any) -> bool:
+    """Whether two objects are plainly equal. Arrays, which compare item by item, are not."""
+    return a is b or (a == b) is True or (a == b) is np.True_
+
+
 def is_exotic(kind: Any) -> bool:
     """Whether values of an Arrow type are better handled as Python objects."""
     if pa.types.is_dictionary(kind):

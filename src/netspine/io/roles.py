@@ -1,22 +1,19 @@
 """Which columns are the source, the target and the weight."""
 
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
 from . import names
-from .arrow import as_arrow, as_list, decoded, is_number, is_text, take
+from .arrow import as_list, is_number, is_text, take
+from .lookup import SAMPLE, column_error, holds_unix_times, resolve, sample, type_of
 from .numbers import mostly_numeric
-from .python_objects import Objects
 from .table import ReadOptions, Table
+from .time_roles import assign_time_roles
 
-#: A column's name, or its position from 0.
-ColumnKey: TypeAlias = str | int
-#: Columns are judged by this many rows.
-SAMPLE = 2000
 _ENDS = "source= and target= (--source, --target)"
 _WEIGHT = "weight= (--weight), or weight=False (--unweighted) to count each row as 1"
 
@@ -39,37 +36,19 @@ def assign_roles(table: Table, options: ReadOptions) -> Roles:
     if names.are_defaults(list(table.columns)):
         table = replace(table, named=False)
     if len(table.columns) < 2:
-        raise _error(table, "an edge list needs a source and a target column")
-    given_source = None if source is None else _resolve(table, "source", source)
-    given_target = None if target is None else _resolve(table, "target", target)
-    given_weight = None if weight is None or weight is False else _resolve(table, "weight", weight)
+        raise column_error(table, "an edge list needs a source and a target column")
+    given_source = None if source is None else resolve(table, "source", source)
+    given_target = None if target is None else resolve(table, "target", target)
+    given_weight = None if weight is None or weight is False else resolve(table, "weight", weight)
     given = [name for name in (given_source, given_target, given_weight) if name is not None]
     if len(set(given)) < len(given):
-        raise _error(table, "source, target and weight must be different columns")
-    free = [name for name in table.columns if name not in given]
+        raise column_error(table, "source, target and weight must be different columns")
+    taken = [*given, *assign_time_roles(table, options).columns]
+    free = [name for name in table.columns if name not in taken]
     ends = _find_ends(table, free, given_source, given_target)
     if weight is None:
         return Roles(*ends, _find_weight(table, [name for name in free if name not in ends]))
     return Roles(*ends, given_weight)
-
-
-def _error(table: Table, problem: str) -> InputError:
-    listed = [*map(repr, table.columns)] if table.named else [*map(str, range(len(table.columns)))]
-    shown = ", ".join(listed[:20]) + (", ..." if len(listed) > 20 else "")
-    return InputError(f"{table.origin.name}: {problem}. The columns are: {shown or 'none'}")
-
-
-def _resolve(table: Table, role: str, key: ColumnKey) -> str:
-    available = list(table.columns)
-    if str(key) in available:
-        return str(key)
-    alike = [name for name in available if name.casefold() == str(key).strip().casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    position = str(key)
-    if not position.isdecimal() or int(position) >= len(available):
-        raise _error(table, f"{role}={key!r} is neither a column's name nor its position from 0")
-    return available[int(position)]
 
 
 def _find_ends(
@@ -79,7 +58,9 @@ def _find_ends(
     if table.named:
         free = [name for name in free if _may_hold_nodes(table, name)]
     sources, targets = names.hinting(free, names.SOURCE), names.hinting(free, names.TARGET)
-    undecided = _error(table, f"cannot tell which columns hold the nodes. Choose them with {_ENDS}")
+    undecided = column_error(
+        table, f"cannot tell which columns hold the nodes. Choose them with {_ENDS}"
+    )
     if source or target:
         if source and target:
             return source, target
@@ -102,14 +83,14 @@ def _find_ends(
     ):
         raise undecided  # numbers under start and end may be nodes as well as times
     if _looks_like_matrix(table, free, every):
-        raise _error(
+        raise column_error(
             table,
             "this looks like a matrix, but not one with the same labels on rows and columns. "
             f"If it is an edge list, choose its columns with {_ENDS}",
         )
     if len(free) > 2 and _ends_come_second(table, free[:3]):
         one, two, three = (list(table.columns).index(name) for name in free[:3])
-        raise _error(
+        raise column_error(
             table,
             f"columns {two} and {three} share their values and column {one} does not, as in "
             f"time, source, target. If they are the nodes, use source={two}, target={three} "
@@ -158,42 +139,25 @@ def _find_weight(table: Table, free: list[str]) -> str | None:
     if len(candidates) > 1:
         positions = list(table.columns)
         listed = ", ".join(repr(n if table.named else positions.index(n)) for n in candidates[:20])
-        raise _error(table, f"any of columns {listed} could be the weight. Choose with {_WEIGHT}")
-    if candidates and not table.named and _holds_unix_times(table, candidates[0]):
+        raise column_error(
+            table, f"any of columns {listed} could be the weight. Choose with {_WEIGHT}"
+        )
+    if candidates and not table.named and holds_unix_times(table, candidates[0]):
         position = list(table.columns).index(candidates[0])
-        raise _error(table, f"column {position} looks like Unix times. Choose with {_WEIGHT}")
+        raise column_error(table, f"column {position} looks like Unix times. Choose with {_WEIGHT}")
     return candidates[0] if candidates else None
 
 
-def _type(table: Table, name: str) -> pa.DataType:
-    column = table.columns[name]
-    return decoded(as_arrow(column if isinstance(column, Objects) else column[:0])).type
-
-
-def _sample(table: Table, name: str) -> list[object]:
-    return as_list(table.columns[name][:SAMPLE])
-
-
 def _is_time(table: Table, name: str) -> bool:
-    typed = pa.types.is_temporal(_type(table, name))
+    typed = pa.types.is_temporal(type_of(table, name))
     if not typed and names.is_start_or_end(name):
-        return any(str(value)[:1].isdigit() for value in _sample(table, name)[:1])
+        return any(str(value)[:1].isdigit() for value in sample(table, name)[:1])
     return typed or names.is_time(name)
 
 
 def _is_numeric(table: Table, name: str) -> bool:
     if pa.types.is_dictionary(getattr(table.columns[name], "type", pa.null())):
         return False  # categories, and the keys of partitions
-    if is_text(_type(table, name)):
-        return mostly_numeric([str(text or "") for text in _sample(table, name)])
-    return is_number(_type(table, name))
-
-
-def _holds_unix_times(table: Table, name: str) -> bool:
-    """Whether all values are seconds or milliseconds between 1985 and 2040."""
-    try:
-        values = np.array(_sample(table, name), dtype=np.float64)
-    except (ValueError, TypeError):
-        return False
-    within = (((values > 4.7e8 * unit) & (values < 2.2e9 * unit)).all() for unit in (1, 1000))
-    return len(values) > 0 and any(within)
+    if is_text(type_of(table, name)):
+        return mostly_numeric([str(text or "") for text in sample(table, name)])
+    return is_number(type_of(table, name))

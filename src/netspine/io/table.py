@@ -34,6 +34,15 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class TimeKeys:
+    """The columns that the user named as times; None means that the user did not say."""
+
+    time: str | int | None = None
+    start: str | int | None = None
+    end: str | int | None = None
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """The arguments of `network` that readers need; None means that the user did not say."""
 
@@ -47,11 +56,18 @@ class ReadOptions:
     encoding: str = "utf-8"
     sheet: str | int | None = None
     device: str | None = None
+    #: Set if, and only if, the rows have times.
+    timed: TimeKeys | None = None
 
     @property
     def chose_ends(self) -> bool:
         """Whether the user named a column of nodes, and so has an edge list."""
         return self.source is not None or self.target is not None
+
+    @property
+    def wants_rows(self) -> bool:
+        """Whether the input is known not to be a matrix."""
+        return self.chose_ends or self.timed is not None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,139 @@
+"""Columns of times, of whatever type, as ticks."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..backend import Array, device_of, is_array
+from ..backend.rapids import GpuColumn
+from ..errors import InputError
+from . import names
+from .arrow import as_arrow, decoded, first_true, is_blank, is_text
+from .clock import Clock, TimeOptions
+from .dates import looks_like_date, parse_dates
+from .numbers import is_missing_mark, mostly_numeric, parse_numbers
+from .python_objects import Objects
+from .table import Column, Origin, Table
+from .ticks import clock_of, on_clock, to_ticks
+from .time_roles import TimeRoles
+
+
+class Times(NamedTuple):
+    """Each row's time or start, and its end if it has one, as arrays on any device."""
+
+    clock: Clock
+    start: Array
+    end: Array | None
+
+
+def read_times(
+    table: Table, roles: TimeRoles, known: TimeOptions | Clock, decimal: str | None = None
+) -> Times:
+    """The times of a table. Given a clock, they must be of its kind."""
+    options = known.options if isinstance(known, Clock) else known
+    named = {role: name for role, name in roles._asdict().items() if name is not None}
+    columns = {role: _plain(table.columns[n], role, table.origin) for role, n in named.items()}
+    if roles.time_of_day is not None:
+        date, hour = (as_arrow(column).cast(pa.string()) for column in columns.values())
+        columns = {"time": pc.binary_join_element_wise(date, hour, " ")}
+    texts = {}
+    for role, column in columns.items():
+        if (text := _date_text(column, named[role], options)) is not None:
+            texts[role] = text
+        elif isinstance(column, pa.ChunkedArray) and is_text(column.type):
+            columns[role] = parse_numbers(column, table.origin, decimal, table.delimiter, role)
+    if texts:
+        parsed, dayfirst = _parse_together(texts, table.origin, options)
+        columns |= parsed
+        options = replace(options, dayfirst=dayfirst)
+    ticks = {
+        role: to_ticks(column, role, table.origin, options) for role, column in columns.items()
+    }
+    clock = known if isinstance(known, Clock) else clock_of(list(ticks.values()), columns, options)
+    start, *end = (on_clock(own, clock, role, table.origin) for role, own in ticks.items())
+    if end:
+        device = device_of(start)
+        with device.active():
+            if bool((early := device.put(end[0]) < start).any()):
+                row = int(early.argmax())
+                with device_of(end[0]).active():
+                    until = clock.value(end[0], row)
+                problem = f"the end {until} is before the start {clock.value(start, row)}"
+                raise table.origin.error(row, problem)
+    return Times(clock, start, end[0] if end else None)
+
+
+def _plain(column: Column, role: str, origin: Origin) -> Column:
+    """An array, a cuDF column of times, or an Arrow column. Nothing in it is missing."""
+    if is_array(column):
+        return column
+    if isinstance(column, GpuColumn) and pa.types.is_temporal(as_arrow(column[:0]).type):
+        with column.device.active():
+            row = column.first_null()
+    else:
+        column = decoded(as_arrow(_from_objects(column) if isinstance(column, Objects) else column))
+        if is_text(column.type):
+            column = pc.utf8_trim_whitespace(column)
+        row = first_true(
+            is_blank(column).fill_null(True) if is_text(column.type) else column.is_null()
+        )
+    if row is not None:
+        raise origin.error(row, f"the {role.replace('_', ' ')} is missing")
+    return column
+
+
+def _from_objects(column: Objects) -> Any:
+    """Text where Arrow would drop nanoseconds, or put naive and aware times on one clock."""
+    values = [value for value in column.values if value is not None]
+    if values and all(hasattr(value, "to_timestamp") for value in values):  # periods of pandas
+        import pandas as pd
+
+        return pa.array(pd.PeriodIndex(column.values).to_timestamp())
+    mixed = len({getattr(value, "tzinfo", None) is None for value in values}) > 1
+    fine = any(getattr(value, "nanosecond", 0) for value in values)
+    return column.to_text() if mixed or fine else column.to_arrow()
+
+
+def _date_text(column: Column, name: str, options: TimeOptions) -> Any | None:
+    """The column as text if it has dates to be parsed, which may be integers such as 20240131."""
+    if isinstance(column, GpuColumn) or not len(column):
+        return None
+    head = as_arrow(column[:200])
+    if not (is_text(head.type) or pa.types.is_integer(head.type)):
+        return None
+    sample = list(map(str, head.to_pylist()))
+    if options.time_format is not None:
+        return as_arrow(column).cast(pa.string())
+    if any(map(looks_like_date, sample)) or not (
+        mostly_numeric(sample) or all(map(is_missing_mark, sample))
+    ):
+        return column
+    if not {"date", "day", "month", "period"}.intersection(names.words(name)):
+        return None
+    year_month = r"^((?:1[89]|20)\d\d)(0[1-9]|1[0-2])"
+    for pattern in (rf"{year_month}(0[1-9]|[12]\d|3[01])$", rf"{year_month}()$"):
+        if pc.all(pc.match_substring_regex(head.cast(pa.string()), pattern)).as_py():
+            text = as_arrow(column).cast(pa.string())
+            if pc.all(pc.match_substring_regex(text, pattern)).as_py():
+                return pc.replace_substring_regex(text, pattern, r"\1-\2-\3")
+    return None
+
+
+def _parse_together(
+    texts: Mapping[str, Any], origin: Origin, options: TimeOptions
+) -> tuple[dict[str, Any], bool | None]:
+    """Starts and ends are read as one column, so that either can settle the order of both."""
+    roles, n = list(texts), len(next(iter(texts.values())))
+    kind = texts[roles[0]].type
+    whole = pa.chunked_array([c for text in texts.values() for c in text.cast(kind).chunks], kind)
+
+    def complain(i: int, problem: str) -> InputError:
+        value, role = whole[i].as_py(), roles[i // n]
+        problem = "is missing" if is_missing_mark(value) else f"{value!r} {problem}"
+        return origin.error(i % n, f"the {role} {problem}")
+
+    parsed, dayfirst = parse_dates(whole, complain, options.dayfirst, options.time_format)
+    return {role: parsed[i * n : (i + 1) * n] for i, role in enumerate(roles)}, dayfirst

@@ -1,0 +1,1 @@
+"""How rows with times become steps, presence and observed edge-steps."""

@@ -1,0 +1,98 @@
+"""Carrying out a plan: the parts that snapshots consist of."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...graph.network import Network
+from ...graph.report import counted
+from ...io.clock import Clock
+from ...progress import announce
+from .flat import flat_network, grouped_attributes
+from .flatten import check_aggregate
+from .intervals import merge_spans
+from .log import Log
+from .observations import Observations, expand, observe
+from .presence import Presence, by_rule, first_absence, from_runs
+from .record import Record
+from .runs import combine
+from .stepping import Plan
+from .steps import Steps, Stretches
+
+
+class Parts(NamedTuple):
+    union: Network
+    seen: Observations
+    presence: Presence
+    clock: Clock
+    steps: Steps
+    record: Record
+
+
+def carry_out(plan: Plan, aggregate: str | None) -> Parts:
+    """Put the rows in their steps, and combine them."""
+    announce("Binning")
+    log, steps, how = plan.log, plan.steps, aggregate or "sum"
+    check_aggregate(log, how)
+    device, n_nodes = log.device, len(log.labels)
+    presence = None if plan.listed is None else _as_listed(plan)
+    if how == "duration":
+        log = _overlaps(log, steps)
+    seen = observe(
+        device,
+        log.pairs.edge,
+        *steps.cover(device, log.when),
+        log.weight,
+        (log.n_edges, len(steps)),
+        "sum" if how == "duration" else how,
+    )
+    if presence is None:
+        idle = (log.idle.node, *steps.cover(device, log.idle.when))
+        presence = by_rule(device, plan.rule, log.pairs, seen, idle, (n_nodes, len(steps)))
+
+    form = "events" if plan.log.when.end is None else "spans"
+    record = Record(form, plan.freq, plan.origin, how, plan.rule, len(steps))
+    if (schedule := log.schedule) is not None:
+        record = replace(record, form="snapshots")
+        if steps is schedule.steps and aggregate is None:
+            record = replace(schedule.record, presence=plan.rule)
+    note = (
+        f"{counted(len(plan.log), 'row')} gave {counted(len(seen.step), 'observed edge-step')} in "
+        f"{counted(len(steps), 'step')}, by {how}."
+    )
+    total = log.in_own_type(combine(device, seen.offsets, seen.weight, "sum"), how)
+    attributes = grouped_attributes(log, log.pairs.edge, log.n_edges)
+    union = flat_network(log.noting(note), total, attributes)
+    return Parts(union, seen, presence, log.clock, steps, record)
+
+
+def _as_listed(plan: Plan) -> Presence:
+    assert plan.listed is not None
+    log, steps, (node, when) = plan.log, plan.steps, plan.listed
+    device = log.device
+    presence = from_runs(device, plan.rule, node, *steps.cover(device, when), len(log.labels))
+    if found := first_absence(device, presence, log.pairs, *steps.cover(device, log.when)):
+        row, absent = found
+        start, end = (None if t is None else log.clock.value(t, row) for t in log.when[:2])
+        time = f"at {start}" if end is None else f"throughout {start} to {end}"
+        raise log.error(
+            row,
+            f"the node {log.labels[absent]!r} has an edge, but is not listed as present {time}. "
+            "Add it to presence= (--presence), or choose a rule such as 'lifetime'",
+        )
+    return presence
+
+
+def _overlaps(log: Log, steps: Steps) -> Log:
+    """Events at the start of each overlap of a pair's spans with a step, weighed by its length."""
+    device, xp = log.device, log.device.xp
+    if n_instants := int(xp.count_nonzero(instant := log.when.start == log.when.end)):
+        log = log.without(instant).noting(f"Left out {counted(n_instants, 'span')} of duration 0.")
+    log = merge_spans(log, 0, "count")
+    begin, stop = steps.cover(device, log.when)
+    assert log.when.end is not None
+    assert stop is not None
+    rows, step = expand(device, begin, stop)
+    start, end = xp.maximum(log.when.start[rows], steps.starts[step]), log.when.end[rows]
+    following = steps.starts[xp.minimum(step + 1, len(steps) - 1)]
+    end = xp.where(step + 1 < stop[rows], following, end)
+    return replace(log.at_rows(rows), when=Stretches(start), weight=log.clock.lengths(end - start))

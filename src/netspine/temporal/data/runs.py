@@ -1,0 +1,123 @@
+"""Sorting by an integer key, and combining the runs of equal keys."""
+
+import numpy as np
+
+from ...backend import Array, Device
+from ...backend.dialect import first, index, kernel, prefetch, stride
+from ...backend.sums import rounding_error
+
+AGGREGATES = ("sum", "count", "mean", "min", "max")
+_AHEAD = 32
+
+
+def sort_by_key(device: Device, keys: Array, limit: int, values: Array | None) -> Array | None:
+    """Sort int64 `keys` from ``range(limit)`` in place, and return `values` in their new order."""
+    if values is None:
+        device.sort(keys)
+        return None
+    bits = len(keys).bit_length()
+    if limit << bits > 2**63:
+        order = device.xp.argsort(keys, kind="stable")
+        keys[:] = keys[order]
+        return values[order]
+    # With its row in its spare bits, a key needs no argsort, which is several times slower.
+    ordered = device.xp.empty_like(values)
+    device.run(_append_rows, len(keys), keys, bits)
+    device.sort(keys)
+    device.run(_follow_rows, len(keys), keys, bits, values, ordered)
+    return ordered
+
+
+def run_starts(device: Device, ascending: Array) -> Array:
+    """A mask of the values that differ from the one before, and one more that is set."""
+    mask = device.xp.ones(len(ascending) + 1, dtype=np.bool_)
+    mask[1:-1] = ascending[1:] != ascending[:-1]
+    return mask
+
+
+def distinct(device: Device, arrays: list[Array]) -> Array:
+    """The distinct values of some arrays, ascending."""
+    values = device.xp.concatenate(arrays)
+    device.sort(values)
+    return device.compress(run_starts(device, values)[:-1], values)[0]
+
+
+def offsets_of(device: Device, ascending: Array, n: int) -> Array:
+    """Where each of the keys in ``range(n)`` starts, and where the last one ends."""
+    wanted = device.xp.arange(n + 1, dtype=ascending.dtype)
+    return device.xp.searchsorted(ascending, wanted).astype(np.int64, copy=False)
+
+
+def owners_of(device: Device, offsets: Array) -> Array:
+    """For each item of the runs between `offsets`, the number of its run, in int32."""
+    owners = device.xp.empty(int(offsets[-1]), dtype=np.int32)
+    device.run(_fill_owners, len(offsets) - 1, offsets, owners)
+    return owners
+
+
+def combine(device: Device, offsets: Array, weight: Array | None, aggregate: str) -> Array:
+    """One float64 for each run ``weight[offsets[i]:offsets[i + 1]]``. None stands for all ones."""
+    xp, n = device.xp, len(offsets) - 1
+    if weight is None or aggregate == "count":
+        if aggregate not in ("sum", "count"):
+            return xp.ones(n, dtype=np.float64)
+        counts = xp.empty(n, dtype=np.float64)
+        return xp.subtract(offsets[1:], offsets[:-1], out=counts)
+    if aggregate in ("min", "max"):
+        return extremes(device, offsets, weight, aggregate).astype(np.float64, copy=False)
+    sums = xp.empty(n, dtype=np.float64)
+    device.run(_sum_runs, n, offsets, weight, int(aggregate == "mean"), sums)
+    return sums
+
+
+def extremes(device: Device, offsets: Array, values: Array, which: str) -> Array:
+    """The ``"min"`` or ``"max"`` of each run, none of which is empty."""
+    out = device.xp.empty(len(offsets) - 1, dtype=values.dtype)
+    device.run(_pick_extremes, len(out), offsets, values, int(which == "max"), out)
+    return out
+
+
+@kernel
+def _append_rows(start: int, stop: int, keys: Array, bits: int) -> None:
+    for i in range(first(start), stop, stride()):
+        keys[i] = (keys[i] << bits) | i
+
+
+@kernel
+def _follow_rows(start: int, stop: int, keys: Array, bits: int, values: Array, out: Array) -> None:
+    mask = (np.int64(1) << bits) - 1
+    for i in range(first(start), stop, stride()):
+        prefetch(values, keys[index(min(i + _AHEAD, stop - 1))] & mask)
+        out[i] = values[index(keys[i] & mask)]
+        keys[i] = keys[i] >> bits
+
+
+@kernel
+def _fill_owners(start: int, stop: int, offsets: Array, owners: Array) -> None:
+    for run in range(first(start), stop, stride()):
+        for i in range(offsets[run], offsets[run + 1]):
+            owners[i] = np.int32(run)
+
+
+@kernel
+def _sum_runs(start: int, stop: int, offsets: Array, values: Array, mean: int, out: Array) -> None:
+    for run in range(first(start), stop, stride()):
+        # Every addition's error is kept, so that the order of the rows does not matter.
+        total = 0.0
+        error = 0.0
+        for i in range(offsets[run], offsets[run + 1]):
+            error += rounding_error(total, float(values[i]))
+            total += float(values[i])
+        total += error
+        out[run] = total / float(offsets[run + 1] - offsets[run]) if mean else total
+
+
+@kernel
+def _pick_extremes(
+    start: int, stop: int, offsets: Array, values: Array, largest: int, out: Array
+) -> None:
+    for run in range(first(start), stop, stride()):
+        best = values[offsets[run]]
+        for i in range(offsets[run] + 1, offsets[run + 1]):
+            best = max(best, values[i]) if largest else min(best, values[i])
+        out[run] = best
