@@ -181,6 +181,12 @@ class _Cupy:
         )
         assert all(hasattr(real_cupy.cuda.runtime, name) for name in vars(runtime))
         self.cuda = SimpleNamespace(Device=Device, runtime=runtime)
+        self.fft = SimpleNamespace(
+            **{
+                name: _checked(name, getattr(real_cupy.fft, name), getattr(np.fft, name))
+                for name in ("rfft", "irfft")
+            }
+        )
 
     def get_default_memory_pool(self):
         return SimpleNamespace(free_bytes=lambda: 0)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .device import Device, Edges, Formula, normalise
-from .dialect import Array, Kernel, first, kernel, stride
+from .dialect import Array, Function, Kernel, first, kernel, stride
 from .search import bar_of, count_above
 from .threads import parallel_map, spans, thread_count
 from .tiles import stack_table, tiled_kernel
@@ -132,6 +132,21 @@ class Cpu(Device):
 
     def running_minimum(self, values: Array) -> Array:
         return np.minimum.accumulate(values)
+
+    def rfft(self, rows: Array) -> Array:
+        out = np.empty((len(rows), rows.shape[1] // 2 + 1), np.complex128)
+        return _transform(np.fft.rfft, rows, out).view(np.float64)
+
+    def irfft(self, spectra: Array) -> Array:
+        out = np.empty((len(spectra), spectra.shape[1] - 2))
+        return _transform(np.fft.irfft, spectra.view(np.complex128), out)
+
+
+def _transform(fft: Function, rows: Array, out: Array) -> Array:
+    """`fft` of each row, in groups that do not depend on the number of threads."""
+    groups = spans(len(rows), max(2 * CHUNK // rows.shape[1], 1))
+    parallel_map(lambda group: fft(rows[group], out=out[group]), groups)
+    return out
 
 
 def _halve(values: Array) -> tuple[Array, Array]:

@@ -137,6 +137,14 @@ class Device(ABC):
     def running_minimum(self, values: Array) -> Array:
         """The minimum of each prefix."""
 
+    def rfft(self, rows: Array) -> Array:
+        """The Fourier transform of each real row, with real and imaginary parts alternating."""
+        return self.xp.fft.rfft(rows).view(np.float64)
+
+    def irfft(self, spectra: Array) -> Array:
+        """The inverse of `rfft`, for rows of even length. It may overwrite `spectra`."""
+        return self.xp.fft.irfft(spectra.view(np.complex128))
+
 
 def normalise(arguments: Sequence[Any]) -> list[Any]:
     """Give kernel arguments the types that every launcher sees: int64 and float64 for scalars."""
