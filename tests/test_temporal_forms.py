@@ -1,6 +1,7 @@
 """Snapshots, events and spans against reference values and naive loops."""
 
 import itertools
+import tracemalloc
 from collections import defaultdict
 from pathlib import Path
 
@@ -244,6 +245,21 @@ def test_many_rows_agree_with_pandas():
     assert_frame_equal(made.sort_values(keys, ignore_index=True), expected)
 
 
+@pytest.mark.parametrize("rule", ["lifetime", "active"])
+def test_memory_follows_the_observations(rule, monkeypatch):
+    monkeypatch.setenv("NETSPINE_THREADS", "2")
+    rng, n = np.random.default_rng(0), 10**6
+    source, target = rng.integers(0, 10**4, (2, n // 10))[:, rng.integers(0, n // 10, n)]
+    rows = {"t": rng.integers(0, 10**4, n), "from": source, "to": target, "w": rng.random(n)}
+    options = {"freq": 1, "presence": rule, "directed": False, "device": "cpu"}
+    ns.temporal.network(rows, **options)  # compiles
+    tracemalloc.start()
+    made = ns.temporal.network(rows, **options)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 64 * made.n_observations
+
+
 def test_keys_too_wide_to_carry_their_row(backend):
     keys = backend.put(np.array([2**62, 5, 2**61, 5]))
     order = runs.sort_by_key(backend, keys, 2**62 + 1, backend.xp.arange(4))
@@ -307,3 +323,5 @@ def test_snapshots_are_binned_again_only_on_request():
     assert_same(as_snapshots(hourly, freq=6, origin=0), direct)
     with pytest.raises(ns.InputError, match="already built"):
         as_snapshots(hourly, directed=False)
+    with pytest.raises(ns.InputError, match="flatten"):
+        ns.disparity(hourly)

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from ..backend import Array
 from ..errors import InputError
-from .arrow import as_numpy, first_true, map_chunks
+from .arrow import as_arrow, as_numpy, first_true, map_chunks
+from .table import Column
 
 #: Makes the error about the value at a position, from what is wrong with it.
 Complaint = Callable[[int, str], InputError]
@@ -31,7 +32,7 @@ _LOOKS_LIKE_DATE = re.compile(
 _TIDYING = (
     (r"\b(mon|tue|wed|thu|fri|sat|sun)(day|s|sday|nesday|r|rs|rsday|urday)?\b|\bof\b", ""),
     (r"(\d)(st|nd|rd|th)\b", r"\1"),
-    (rf"({_MONTH})(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?", r" \1 "),
+    (rf"({_MONTH})(uary|ruary|ch|il|ust|tember|ober|ember|e|y|t)?", r" \1 "),
     (r"[-/.,\s]+", " "),
     (r"^ | $", ""),
     (r"^q([1-4]) ?(\d{4})$", r"\2 q\1"),
@@ -53,6 +54,12 @@ _FORMATS = {
     r"\d\d? \d{4}": "%m %Y",
     r"\d{4} w\d\d \d": "%G w%V %u",
 }
+_YEAR_MONTH, _DAY = r"^((?:1[89]|20)\d\d)(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
+_COMPACT = (
+    (rf"{_YEAR_MONTH}{_DAY}$", r"\1-\2-\3"),
+    (rf"{_YEAR_MONTH}{_DAY}([01]\d|2[0-3])([0-5]\d)([0-5]\d)$", r"\1-\2-\3 \4:\5:\6"),
+    (rf"{_YEAR_MONTH}$", r"\1-\2-01"),
+)
 _UNREADABLE = (
     "is not a number or a date. If it is a date, give its layout, as in "
     "time_format='%d.%m.%Y %H.%M' (--time-format)"
@@ -68,6 +75,19 @@ def looks_like_date(text: str) -> bool:
 def is_time_of_day(text: str) -> bool:
     """Whether `text` is a time such as ``9:30 pm``, without a date."""
     return re.fullmatch(rf"{_TIME}\s*{_ZONE}", text.lower()) is not None
+
+
+def punctuated(head: Any, column: Column, *, monthly: bool) -> Any | None:
+    """Digits such as 20240131 as ISO text, if every value is such a date; `head` is a sample.
+
+    Six digits are too likely to be a count, so they are taken for months only if `monthly`.
+    """
+    for pattern, replacement in _COMPACT[: 2 + monthly]:
+        if pc.all(pc.match_substring_regex(head.cast(pa.string()), pattern)).as_py():
+            text = as_arrow(column).cast(pa.string())
+            if pc.all(pc.match_substring_regex(text, pattern)).as_py():
+                return pc.replace_substring_regex(text, pattern, replacement)
+    return None
 
 
 def parse_dates(

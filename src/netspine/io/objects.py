@@ -16,7 +16,7 @@ from .graph_objects import from_igraph, from_networkx
 from .matrices import from_dense, from_labelled_frame, from_sparse, is_sparse
 from .names import SOURCE, TARGET, hinting
 from .parquet import declared_direction
-from .python_objects import Objects, is_exotic
+from .python_objects import Objects, arrow_would_change, is_exotic
 from .rapids import from_cudf, from_cugraph
 from .table import Column, Origin, ReadOptions, Table, unique_names
 
@@ -70,6 +70,8 @@ def from_object(data: Any, options: ReadOptions) -> Table:
         return _table(data.keys(), list(data.values()), "columns")
     if isinstance(data, tuple | list):
         return _from_sequence(data, timed=options.timed is not None)
+    if is_instance(data, "netspine.temporal.form", "Form"):
+        raise InputError("this network has times; pass its flatten(), or use ns.temporal's methods")
     raise InputError(
         f"cannot make a network from an object of type {type(data).__name__}. Pass a table, a "
         "graph, a matrix, (source, target, weight) arrays, a list of rows or a path"
@@ -181,7 +183,11 @@ def _column(values: Any, what: str) -> Column:
         import pandas as pd
 
         array = pa.array(pd.Series(list(values), dtype=object).astype("string"))
-    if is_exotic(array.type) and not isinstance(values, pa.Array):
+    untyped = isinstance(values, list | tuple) or (
+        isinstance(dtype, np.dtype) and dtype.kind == "O"
+    )
+    changed = untyped and pa.types.is_temporal(array.type) and arrow_would_change(values)
+    if changed or (is_exotic(array.type) and not isinstance(values, pa.Array)):
         present = as_numpy(array.is_valid())
         return Objects(np.where(present, Objects.of(list(values)).values, None))
     return as_arrow(array)

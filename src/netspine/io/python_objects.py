@@ -53,6 +53,16 @@ def is_same(a: Any, b: Any) -> bool:
     return a is b or (a == b) is True or (a == b) is np.True_
 
 
+def arrow_would_change(times: Sequence[Any]) -> bool:
+    """Whether Arrow would drop nanoseconds or a time of day, or give a zone to a naive time."""
+    kinds = {
+        (hasattr(time, "hour"), getattr(time, "tzinfo", None) is None)
+        for time in times
+        if time is not None and time == time
+    }
+    return len(kinds) > 1 or any(getattr(time, "nanosecond", 0) > 0 for time in times)
+
+
 def is_exotic(kind: Any) -> bool:
     """Whether values of an Arrow type are better handled as Python objects."""
     if pa.types.is_dictionary(kind):

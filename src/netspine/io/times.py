@@ -13,12 +13,14 @@ from ..errors import InputError
 from . import names
 from .arrow import as_arrow, decoded, first_true, is_blank, is_text
 from .clock import Clock, TimeOptions
-from .dates import looks_like_date, parse_dates
+from .dates import looks_like_date, parse_dates, punctuated
 from .numbers import is_missing_mark, mostly_numeric, parse_numbers
-from .python_objects import Objects
+from .python_objects import Objects, arrow_would_change
 from .table import Column, Origin, Table
 from .ticks import clock_of, on_clock, to_ticks
 from .time_roles import TimeRoles
+
+_MONTHLY = {"date", "month", "period"}
 
 
 class Times(NamedTuple):
@@ -41,7 +43,7 @@ def read_times(
         columns = {"time": pc.binary_join_element_wise(date, hour, " ")}
     texts = {}
     for role, column in columns.items():
-        if (text := _date_text(column, named[role], options)) is not None:
+        if (text := _date_text(column, named[role], known)) is not None:
             texts[role] = text
         elif isinstance(column, pa.ChunkedArray) and is_text(column.type):
             columns[role] = parse_numbers(column, table.origin, decimal, table.delimiter, role)
@@ -86,40 +88,32 @@ def _plain(column: Column, role: str, origin: Origin) -> Column:
 
 
 def _from_objects(column: Objects) -> Any:
-    """Text where Arrow would drop nanoseconds, or put naive and aware times on one clock."""
     values = [value for value in column.values if value is not None]
     if values and all(hasattr(value, "to_timestamp") for value in values):  # periods of pandas
         import pandas as pd
 
         return pa.array(pd.PeriodIndex(column.values).to_timestamp())
-    mixed = len({getattr(value, "tzinfo", None) is None for value in values}) > 1
-    fine = any(getattr(value, "nanosecond", 0) for value in values)
-    return column.to_text() if mixed or fine else column.to_arrow()
+    return column.to_text() if arrow_would_change(values) else column.to_arrow()
 
 
-def _date_text(column: Column, name: str, options: TimeOptions) -> Any | None:
+def _date_text(column: Column, name: str, known: TimeOptions | Clock) -> Any | None:
     """The column as text if it has dates to be parsed, which may be integers such as 20240131."""
     if isinstance(column, GpuColumn) or not len(column):
         return None
+    options = known.options if isinstance(known, Clock) else known
     head = as_arrow(column[:200])
     if not (is_text(head.type) or pa.types.is_integer(head.type)):
         return None
-    sample = list(map(str, head.to_pylist()))
     if options.time_format is not None:
         return as_arrow(column).cast(pa.string())
-    if any(map(looks_like_date, sample)) or not (
-        mostly_numeric(sample) or all(map(is_missing_mark, sample))
-    ):
+    sample = list(map(str, head.to_pylist()))
+    numeric = mostly_numeric(sample) or all(map(is_missing_mark, sample))
+    if not numeric or any(map(looks_like_date, sample)):
         return column
-    if not {"date", "day", "month", "period"}.intersection(names.words(name)):
+    if options.unit is not None or (isinstance(known, Clock) and known.is_numeric):
         return None
-    year_month = r"^((?:1[89]|20)\d\d)(0[1-9]|1[0-2])"
-    for pattern in (rf"{year_month}(0[1-9]|[12]\d|3[01])$", rf"{year_month}()$"):
-        if pc.all(pc.match_substring_regex(head.cast(pa.string()), pattern)).as_py():
-            text = as_arrow(column).cast(pa.string())
-            if pc.all(pc.match_substring_regex(text, pattern)).as_py():
-                return pc.replace_substring_regex(text, pattern, r"\1-\2-\3")
-    return None
+    monthly = isinstance(known, Clock) or bool(_MONTHLY.intersection(names.words(name)))
+    return punctuated(head, column, monthly=monthly)
 
 
 def _parse_together(

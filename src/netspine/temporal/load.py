@@ -133,14 +133,10 @@ def network(
         _refuse_changes(data, options, clock)
         if not stepping and (unit is None or isinstance(data, Snapshots)):
             return data
-        with data._device.active():
-            log = with_unit(data._rows(), unit)
-    else:
-        log = _read_log(data, options, clock)
-    if not stepping and not holds_graphs(data):
-        return Events(log) if log.when.end is None else Spans(log)
-    with log.device.active():
-        return Snapshots(carry_out(plan(log, stepping, options), aggregate))
+    if stepping or holds_graphs(data):
+        return Snapshots(carry_out(plan(_log(data, options, clock), stepping, options), aggregate))
+    log = _log(data, options, clock)
+    return Events(log) if log.when.end is None else Spans(log)
 
 
 #: The names of the options of `network`, `read` and `as_snapshots`.
@@ -153,7 +149,10 @@ def as_snapshots(data: Any, **options: Any) -> Snapshots:
     return made.to_snapshots() if isinstance(made, Rows) else made
 
 
-def _read_log(data: Any, options: ReadOptions, clock: TimeOptions) -> Log:
+def _log(data: Any, options: ReadOptions, clock: TimeOptions) -> Log:
+    if isinstance(data, Form):
+        with data._device.active():
+            return with_unit(data._rows(), clock.unit)
     if isinstance(data, Network):
         raise InputError("a Network has no times; pass the rows that it was made from")
     graphs = Graphs(data, options, clock) if holds_graphs(data) else None

@@ -52,8 +52,7 @@ class Rows(Form):
         start or end to the next. Rows that came from snapshots get those steps and that presence.
         """
         stepping = Stepping(freq, origin, aggregate, presence, times)
-        with self._device.active():
-            return Snapshots(carry_out(plan(with_unit(self._log, unit), stepping), aggregate))
+        return Snapshots(carry_out(plan(with_unit(self._log, unit), stepping), aggregate))
 
     def to_networkx(self) -> Any:
         """A NetworkX ``MultiGraph`` or ``MultiDiGraph``, with the times as edge attributes."""

@@ -56,7 +56,7 @@ class Snapshots(Form):
     >>> rows = {"t": [0, 5, 25], "from": ["a", "a", "b"], "to": ["b", "b", "c"]}
     >>> ns.temporal.network(rows, freq=10, device="cpu")
     Undirected snapshots on cpu: 3 nodes, 2 edges, 2 observed edge-steps.
-    3 steps of 10 from 0 to 20. Presence: lifetime.
+    3 steps (freq 10) from 0 to 20. Presence: lifetime.
     """
 
     def __init__(self, parts: Parts) -> None:
@@ -185,7 +185,7 @@ class Snapshots(Form):
         return frames.to_pandas(columns)
 
     def summary(self) -> str:
-        length = "" if self.record.freq is None else f" of {self.record.freq}"
+        length = "" if self.record.freq is None else f" (freq {self.record.freq})"
         return (
             f"{self._heading('snapshots')}: {counted(self.n_nodes, 'node')}, "
             f"{counted(self.n_edges, 'edge')}, "

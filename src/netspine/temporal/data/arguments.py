@@ -1,5 +1,6 @@
 """Times and tables that are given beside the edges: an origin, the steps' times, and presence."""
 
+import contextlib
 import os
 from collections.abc import Mapping
 from dataclasses import replace
@@ -25,8 +26,7 @@ from ...io.roles import Roles
 from ...io.table import Column, Origin, ReadOptions, Table, TimeKeys
 from ...io.time_roles import TimeRoles, assign_time_roles
 from ...io.times import read_times
-from .log import Log
-from .presence import Sightings
+from .log import Log, Sightings
 from .steps import Stretches
 
 _NODE = {"node", "vertex", "id", "name", "label"}
@@ -49,11 +49,15 @@ def time_table(option: str, values: Any) -> Table:
 
 
 def read_moment(clock: Clock, option: str, value: Any) -> Any:
-    """One time, as a tick."""
+    """One time, as a tick. It may be written as the data's are, or in any usual way."""
     values = np.array([value]) if isinstance(value, np.generic) else [value]
     origin = Origin(f"{option} (--{option})", locate=lambda _: f"given as {value!r}")
     table = replace(time_table(option, values), origin=origin)
-    return read_times(table, TimeRoles("time"), clock).start[0].item()
+    if clock.options.time_format is not None:
+        with contextlib.suppress(InputError):
+            return read_times(table, TimeRoles("time"), clock).start[0].item()
+    usual = replace(clock, options=replace(clock.options, time_format=None))
+    return read_times(table, TimeRoles("time"), usual).start[0].item()
 
 
 def read_step_times(log: Log, times: Any, options: ReadOptions) -> Array:
@@ -63,7 +67,7 @@ def read_step_times(log: Log, times: Any, options: ReadOptions) -> Array:
     elif isinstance(times, Mapping) or hasattr(times, "columns"):
         table = table_of(times, options)
     elif hasattr(times, "__len__"):
-        table = time_table("times", times)
+        table = time_table("times", list(times) if isinstance(times, set) else times)
     else:
         raise InputError(f"times must be a sequence, a table or a path; got {times!r}")
     only = TimeKeys(0) if len(table.columns) == 1 else TimeKeys()

@@ -31,38 +31,34 @@ class Parts(NamedTuple):
 def carry_out(plan: Plan, aggregate: str | None) -> Parts:
     """Put the rows in their steps, and combine them."""
     announce("Binning")
-    log, steps, how = plan.log, plan.steps, aggregate or "sum"
+    log, steps, clock, how = plan.log, plan.steps, plan.log.clock, aggregate or "sum"
     check_aggregate(log, how)
-    device, n_nodes = log.device, len(log.labels)
-    presence = None if plan.listed is None else _as_listed(plan)
-    if how == "duration":
-        log = _overlaps(log, steps)
-    seen = observe(
-        device,
-        log.pairs.edge,
-        *steps.cover(device, log.when),
-        log.weight,
-        (log.n_edges, len(steps)),
-        "sum" if how == "duration" else how,
-    )
-    if presence is None:
-        idle = (log.idle.node, *steps.cover(device, log.idle.when))
-        presence = by_rule(device, plan.rule, log.pairs, seen, idle, (n_nodes, len(steps)))
+    device, record, n_rows = log.device, _record(plan, aggregate), len(log)
+    with device.active():
+        presence = None if plan.listed is None else _as_listed(plan)
+        if how == "duration":
+            log = _overlaps(log, steps)
+        seen = observe(log, steps, "sum" if how == "duration" else how)
+        note = (
+            f"{counted(n_rows, 'row')} gave {counted(len(seen.step), 'observed edge-step')} in "
+            f"{counted(len(steps), 'step')}, by {how}."
+        )
+        total = log.in_own_type(combine(device, seen.offsets, seen.weight, "sum"), how)
+        attributes = grouped_attributes(log, log.pairs.edge, log.n_edges)
+        union = flat_network(log.noting(note), total, attributes)
+        if presence is None:
+            idle = (log.idle.node, *steps.cover(device, log.idle.when))
+            del plan, log  # frees the rows, unless the user holds them
+            presence = by_rule(record.presence, union, seen, idle, len(steps))
+    return Parts(union, seen, presence, clock, steps, record)
 
-    form = "events" if plan.log.when.end is None else "spans"
-    record = Record(form, plan.freq, plan.origin, how, plan.rule, len(steps))
-    if (schedule := log.schedule) is not None:
-        record = replace(record, form="snapshots")
-        if steps is schedule.steps and aggregate is None:
-            record = replace(schedule.record, presence=plan.rule)
-    note = (
-        f"{counted(len(plan.log), 'row')} gave {counted(len(seen.step), 'observed edge-step')} in "
-        f"{counted(len(steps), 'step')}, by {how}."
-    )
-    total = log.in_own_type(combine(device, seen.offsets, seen.weight, "sum"), how)
-    attributes = grouped_attributes(log, log.pairs.edge, log.n_edges)
-    union = flat_network(log.noting(note), total, attributes)
-    return Parts(union, seen, presence, log.clock, steps, record)
+
+def _record(plan: Plan, aggregate: str | None) -> Record:
+    schedule, form = plan.log.schedule, "events" if plan.log.when.end is None else "spans"
+    if schedule is not None and plan.steps is schedule.steps and aggregate is None:
+        return replace(schedule.record, presence=plan.rule)
+    form = form if schedule is None else "snapshots"
+    return Record(form, plan.freq, plan.origin, aggregate or "sum", plan.rule, len(plan.steps))
 
 
 def _as_listed(plan: Plan) -> Presence:

@@ -45,9 +45,9 @@ def _multiples(start: Fraction, width: Fraction, n: int, freq: Length, *, real: 
         if largest >= 2**63:
             raise InputError(f"{freq} makes a step that ends beyond the largest time, 2^63 - 1")
         return head + gap * np.arange(n)
+    # With floats, a spare bin makes up for rounding.
     if max(largest, scale) <= 2**53:
-        return (head + gap * np.arange(n)) / scale
-    # The spare bin makes up for rounding.
+        return (head + gap * np.arange(n + 1)) / scale
     values = float(start) + float(width) * np.arange(n + 1)
     if not (values[1:] > values[:-1]).all() or (not real and abs(values).max() > 2**53):
         raise InputError(f"{freq} is too fine for floats as large as these times")
@@ -74,8 +74,10 @@ def _by_calendar(
         index = pd.DatetimeIndex(starts.astype("M8[s]")).as_unit(tick) + time_of_day
         earlier = np.ones(len(index), np.bool_)
         index = index.tz_localize(zone, ambiguous=earlier, nonexistent="shift_forward")
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"{freq} makes a step beyond the dates that can be held") from error
+    except (ValueError, OverflowError, NotImplementedError) as error:
+        raise InputError(
+            f"{freq} makes a step beyond the dates that can be held; look for a stray time"
+        ) from error
     return np.unique(index.asi8)  # a zone may skip a whole day
 
 

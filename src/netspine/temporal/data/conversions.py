@@ -12,11 +12,10 @@ from ...io.table import Origin
 from .arguments import read_moment
 from .binning import Parts
 from .frequency import Length
-from .intervals import merge_spans
-from .log import Log, Schedule
+from .intervals import as_decimals, merge_spans
+from .log import Log, Schedule, Sightings
 from .observations import expand
 from .pairs import Pairs
-from .presence import Sightings
 from .runs import AGGREGATES, owners_of
 from .stepping import Stepping, plan
 from .steps import Stretches
@@ -68,7 +67,7 @@ def events_to_spans(log: Log, duration: Any, gap: Any, aggregate: str) -> Log:
     length = Length.parse("duration", duration, zero=True).number(log.clock)
 
     def lasting(when: Stretches) -> Stretches:
-        end = when.start + length
+        end = as_decimals(log.device, when.start + length) if length else when.start
         if bool((end < when.start).any()):
             raise InputError(f"duration={duration!r} ends beyond the largest time, 2^63 - 1")
         return Stretches(when.start.astype(end.dtype, copy=False), end)

@@ -4,7 +4,7 @@ import contextlib
 import datetime
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
@@ -73,13 +73,18 @@ class Length:
 
     def ticks(self, clock: Clock) -> Fraction:
         """The length on a clock. A day has 24 hours."""
-        if self.unit is None:
-            if self.count and not clock.is_numeric:
-                raise InputError(
-                    f"{self} has no unit, but the times are not plain numbers. Give one, as in "
-                    f"{self.option}='{self.given}s' (--{self.option} {self.given}s)"
-                )
+        if self.unit is None and (clock.is_numeric or not self.count):
             return self.count
+        if self.unit is None and clock.options.unit is not None:  # Unix times
+            return replace(
+                self, count=self.count * NANOSECONDS[clock.options.unit], unit="ns"
+            ).ticks(clock)
+        if self.unit is None:
+            raise InputError(
+                f"{self} has no unit, but the times are not plain numbers. Give one, as in "
+                f"{self.option}='{self.given}s' (--{self.option} {self.given}s) or "
+                f"'{self.given} days'"
+            )
         is_period = self.unit in _PERIODS and not self.given[0].isdigit()
         if clock.is_numeric and (is_period or self.unit not in _NANOSECONDS):
             raise InputError(

@@ -15,8 +15,7 @@ from ...io.table import ReadOptions, Table, TimeKeys
 from ...io.time_roles import TimeRoles
 from ...io.times import Times, read_times
 from .arguments import time_table
-from .log import Log, Schedule
-from .presence import Sightings
+from .log import Log, Schedule, Sightings
 from .record import Record
 from .steps import Steps, Stretches
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...backend import Array
+from ...backend import Array, Device
 from .flat import grouped_attributes
 from .log import Log
 from .pairs import Pairs
@@ -39,8 +39,16 @@ def merge_spans(log: Log, gap: float, aggregate: str) -> Log:
     )
 
 
+def as_decimals(device: Device, sums: Array) -> Array:
+    """Sums of times, where those that missed a short decimal by rounding, as 0.2 + 0.1, hit it."""
+    if sums.dtype.kind != "f":
+        return sums
+    short = device.xp.rint(sums * 1e6) / 1e6
+    return device.xp.where(abs(short - sums) <= _slack(sums), short, sums)
+
+
 def _slack(times: Array) -> Array | int:
-    """What rounding may put between floats that should be equal, such as 0.7 + 0.1 and 0.8."""
+    """What rounding may put between floats that should be equal."""
     return abs(times) * 2.0**-51 if times.dtype.kind == "f" else 0
 
 

@@ -17,9 +17,15 @@ from ...io.table import Origin
 from ...io.times import Times
 from ...progress import announce
 from .pairs import Pairs, is_mirrored, number_pairs
-from .presence import Sightings
 from .record import Record
 from .steps import Steps, Stretches
+
+
+class Sightings(NamedTuple):
+    """Nodes, as int32 codes, and when each was there."""
+
+    node: Array
+    when: Stretches
 
 
 class Schedule(NamedTuple):

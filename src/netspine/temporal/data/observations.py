@@ -7,7 +7,9 @@ import numpy as np
 from ...backend import Array, Device
 from ...backend.dialect import first, index, kernel, stride
 from .limits import check_observations
+from .log import Log
 from .runs import combine, run_starts, sort_by_key
+from .steps import Steps
 
 
 class Observations(NamedTuple):
@@ -18,22 +20,15 @@ class Observations(NamedTuple):
     weight: Array
 
 
-def observe(
-    device: Device,
-    edge: Array,
-    begin: Array,
-    stop: Array | None,
-    weight: Array | None,
-    shape: tuple[int, int],
-    aggregate: str,
-) -> Observations:
-    """Combine rows that lie in the steps ``[begin, stop)``. `shape` counts the edges and steps."""
-    xp, (n_edges, n_steps) = device.xp, shape
-    weight = None if aggregate == "count" else weight
+def observe(log: Log, steps: Steps, aggregate: str) -> Observations:
+    """Combine each pair's rows in each step that they overlap."""
+    device, xp, n_edges, n_steps = log.device, log.device.xp, log.n_edges, len(steps)
+    edge, weight = log.pairs.edge, None if aggregate == "count" else log.weight
+    begin, stop = steps.cover(device, log.when)
     if stop is not None:
         rows, begin = expand(device, begin, stop)
         edge, weight = edge[rows], None if weight is None else weight[rows]
-        del rows
+        del rows, stop
     bits = (n_steps - 1).bit_length()
     keys = xp.empty(len(edge), dtype=np.int64)
     device.run(_join, len(keys), edge, begin, bits, keys)

@@ -1,25 +1,20 @@
 """The steps at which each node is present."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
 from ...backend import Array, Device
 from ...backend.dialect import Int, first, inlined, kernel, stride
-from .observations import Observations
+from ...graph.network import Network
+from .observations import Observations, expand
 from .pairs import Pairs
-from .runs import offsets_of, owners_of, run_starts
-from .steps import Stretches
+from .runs import offsets_of, run_starts
 
 RULES = ("lifetime", "active", "always")
-
-
-class Sightings(NamedTuple):
-    """Nodes, as int32 codes, and when each was there."""
-
-    node: Array
-    when: Stretches
+#: Nodes, and for each the steps ``[begin, stop)``; or with no stop, a single step.
+NodeSteps: TypeAlias = tuple[Array, Array, Array | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,25 +38,17 @@ class Presence:
 
 
 def by_rule(
-    device: Device,
-    rule: str,
-    pairs: Pairs,
-    seen: Observations,
-    idle: tuple[Array, Array, Array | None],
-    shape: tuple[int, int],
+    rule: str, union: Network, seen: Observations, idle: NodeSteps, n_steps: int
 ) -> Presence:
-    """Presence from the observations, and from `idle` nodes with their steps ``[begin, stop)``.
-
-    `shape` counts the nodes and the steps.
-    """
-    xp, (n_nodes, n_steps) = device.xp, shape
+    """Presence from the observations of the edges of `union`, and from `idle` nodes."""
     if rule == "active":
-        return _while_active(device, pairs, seen, idle, n_nodes)
+        return _while_active(union, seen, idle)
+    device, xp, n_nodes = union._device, union._device.xp, union.n_nodes
     begin, end = xp.zeros(n_nodes, dtype=np.int32), xp.full(n_nodes, n_steps, dtype=np.int32)
     if rule == "lifetime":
         begin, end = end, begin
         active = seen.step[seen.offsets[:-1]], seen.step[seen.offsets[1:] - 1] + 1
-        for node, since, until in ((pairs.source, *active), (pairs.target, *active), idle):
+        for node, since, until in ((union.source, *active), (union.target, *active), idle):
             xp.minimum.at(begin, node, since)
             xp.maximum.at(end, node, since + 1 if until is None else until)
     node, begin, end = device.compress(begin < end, xp.arange(n_nodes, dtype=np.int32), begin, end)
@@ -102,32 +89,24 @@ def _keys(node: Array, step: Array) -> Array:
     return (node.astype(np.int64) << 32) | step
 
 
-def _while_active(
-    device: Device,
-    pairs: Pairs,
-    seen: Observations,
-    idle: tuple[Array, Array, Array | None],
-    n_nodes: int,
-) -> Presence:
-    xp = device.xp
-    keys = xp.empty(2 * len(seen.step), dtype=np.int64)
-    device.run(_end_keys, len(pairs.source), *pairs[:2], seen.offsets, seen.step, keys)
+def _while_active(union: Network, seen: Observations, idle: NodeSteps) -> Presence:
+    device, n = union._device, 2 * len(seen.step)
+    node, step, stop = idle
+    if stop is not None:
+        rows, step = expand(device, step, stop)
+        node = node[rows]
+    keys = device.xp.empty(n + len(node), dtype=np.int64)
+    device.run(_end_keys, union.n_edges, union.source, union.target, *seen[:2], keys)
+    keys[n:] = _keys(node, step)
     device.sort(keys)
     fresh = run_starts(device, keys)
     device.run(_clear_successors, len(keys), keys, fresh)
-    # The halves of the keys, in turn, since whole ones would double the peak of memory.
+    # The keys' halves are taken one at a time, which keeps the peak of memory low.
     steps, nodes = keys.view(np.int32)[::2], keys.view(np.int32)[1::2]
-    offsets = offsets_of(device, nodes[fresh[:-1]], n_nodes)
-    presence = Presence(offsets, steps[fresh[:-1]], steps[fresh[1:]], "active")
-    presence.end[:] += 1
-    del keys, steps, nodes
-    node, begin, stop = idle
-    if not len(node):
-        return presence
-    known = owners_of(device, offsets), presence.begin, presence.end
-    more = node, begin, begin + 1 if stop is None else stop
-    runs = (xp.concatenate(both) for both in zip(known, more, strict=True))
-    return from_runs(device, "active", next(runs), next(runs), next(runs), n_nodes)
+    offsets = offsets_of(device, nodes[fresh[:-1]], union.n_nodes)
+    begin, end = steps[fresh[:-1]], steps[fresh[1:]]
+    end += 1
+    return Presence(offsets, begin, end, "active")
 
 
 @kernel
