@@ -3,13 +3,15 @@
 import argparse
 
 from .files import files, graphs, startup
+from .gloss import gloss
 from .measure import machine
 from .peers import peers
 from .scale import scale
 from .scoring import methods, pipeline, selection
 
 SECTIONS = {
-    f.__name__: f for f in (methods, pipeline, selection, peers, files, graphs, startup, scale)
+    f.__name__: f
+    for f in (methods, gloss, pipeline, selection, peers, files, graphs, startup, scale)
 }
 
 if __name__ == "__main__":

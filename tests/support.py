@@ -23,6 +23,7 @@ CONFIGURATIONS = [
     ("marginal_likelihood", {}),
     ("noise_corrected", {}),
     ("noise_corrected", {"form": "bayesian"}),
+    ("gloss", {"step": 0.5}),
     ("lans", {}),
     ("threshold", {}),
 ]
