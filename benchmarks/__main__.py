@@ -3,6 +3,7 @@
 import argparse
 
 from .files import files, graphs, startup
+from .fitted import fitted
 from .gloss import gloss
 from .measure import machine
 from .peers import peers
@@ -11,7 +12,7 @@ from .scoring import methods, pipeline, selection
 
 SECTIONS = {
     f.__name__: f
-    for f in (methods, gloss, pipeline, selection, peers, files, graphs, startup, scale)
+    for f in (methods, fitted, gloss, pipeline, selection, peers, files, graphs, startup, scale)
 }
 
 if __name__ == "__main__":

@@ -130,6 +130,27 @@ def time_methods(device, n, edges_per_node):
     report("keep(correction='bh')", lambda: scores.keep(correction="bh"))
 
 
+def time_fits(device, n):
+    """The methods that fit a model."""
+    header(f"Fitting and scoring {n:,} rows", "Method", "Time")
+    source, target, weight = draw(device, n)
+    for title, name, directed, size, options in [
+        ("ECM", "ecm", False, n, {}),
+        ("ECM, directed", "ecm", True, n, {}),
+        ("CReM", "crem", False, n, {}),
+        ("Pólya, fitted", "polya", False, n, {"a": "ml"}),
+        ("GloSS, on a tenth of them", "gloss", False, n // 10, {}),
+    ]:
+        rows = (source[:size], target[:size], device.xp.minimum(weight[:size], 1000.0))
+        net = ns.network(rows, directed=directed, duplicates="max", device=device.name)
+
+        def run(net=net, name=name, options=options):
+            ns.score(net, name, **options)
+            device.synchronize()
+
+        row(title, duration(race(run, repeats=3, patience=20)[0]))
+
+
 def time_from_host(device, n):
     """What `auto` weighs: the start of a process, and the copy to the device."""
     header("From host arrays to the disparity backbone", "Rows", device.name, "cpu")
@@ -166,6 +187,7 @@ def main(argv=None):
         passed = check(device, min(n, 3_000_000))
         for edges_per_node in (10, 200):
             time_methods(device, n, edges_per_node)
+        time_fits(device, n // 10)
         time_from_host(device, n)
     return int(not passed)
 

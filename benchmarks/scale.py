@@ -30,9 +30,9 @@ def _in_child(function, *arguments):
     return json.loads(subprocess.check_output(command))
 
 
-def _from_arrays(folder, method):
+def _from_arrays(folder, method, directed):
     def run(edges):
-        return ns.score(edges, method, directed=False, device="cpu").keep()
+        return ns.score(edges, method, directed=directed == "True", device="cpu").keep()
 
     run(heavy_tailed(400_000, repeats=True))  # the compiler's memory is not the job's
     before = _start_counting()
@@ -46,6 +46,14 @@ def _from_file(path, out):
     before = _start_counting()
     ns.extract(path, out, device="cpu")
     return _status("VmHWM") - before
+
+
+def peak_from_arrays(edges, method, directed=False):
+    """The seconds, and the bytes at the peak, from raw arrays to the default backbone."""
+    with tempfile.TemporaryDirectory() as folder:
+        for i, column in enumerate(edges):
+            np.save(Path(folder) / f"{i}.npy", column)
+        return _in_child(_from_arrays, folder, method, str(directed))
 
 
 def peak_of_extract(path, out):
@@ -64,18 +72,16 @@ def scale(n):
         (n, ("disparity",), "Loops and repeats", {"repeats": True, "exponent": 2.2}),
         (10 * n, every, "Counts", {}),
     ]:
-        with tempfile.TemporaryDirectory() as folder:
-            for i, column in enumerate(heavy_tailed(size, **options)):
-                np.save(Path(folder) / f"{i}.npy", column)
-            for method in methods:
-                time, peak = _in_child(_from_arrays, folder, method)
-                row(
-                    f"{size:,}",
-                    method,
-                    title,
-                    f"{time / size * 1e9:.1f} ns",
-                    f"{peak / size:.1f} bytes",
-                )
+        edges = heavy_tailed(size, **options)
+        for method in methods:
+            time, peak = peak_from_arrays(edges, method)
+            row(
+                f"{size:,}",
+                method,
+                title,
+                f"{time / size * 1e9:.1f} ns",
+                f"{peak / size:.1f} bytes",
+            )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,11 @@ from collections import defaultdict
 from fractions import Fraction
 
 import mpmath as mp
+import numpy as np
+from scipy import stats
+from scipy.sparse import csgraph
+
+from netspine.backend import to_numpy
 
 mp.mp.dps = 60
 
@@ -98,3 +103,44 @@ def adjust(pvalues, correction, m):
         }[correction]
 
     return [min(1.0, adjusted(p)) for p in pvalues]
+
+
+def forced_pairs(adjacency):
+    """+1 where every graph with these degrees has an arc, -1 where none has, and else 0.
+
+    A pair can change only along a cycle of alternately absent and present arcs.
+    """
+    n, off = len(adjacency), ~np.eye(len(adjacency), dtype=bool)
+    none = np.zeros((n, n), dtype=bool)
+    arcs = np.block([[none, ~adjacency & off], [adjacency.T, none]])
+    part = csgraph.connected_components(arcs, connection="strong")[1]
+    return np.where((part[:n, None] != part[None, n:]) & off, 2 * adjacency - 1, 0)
+
+
+def pair_laws(model, nodes=slice(None), side=0):
+    """The chance of an edge and its mean weight, from `nodes` to all; from the fitted parameters.
+
+    With ``side=1``, a directed model's pairs run from all to `nodes`.
+    """
+
+    def both(values):
+        values = np.atleast_2d(to_numpy(values)).astype(np.longdouble)
+        return values[side][nodes, None], values[side - 1][None, :]
+
+    zz, level = np.multiply(*both(model.z)), np.add(*both(model.level))
+    own = np.equal(*both(np.broadcast_to(np.arange(zz.shape[1]), (2, zz.shape[1]))))
+    is_ecm = hasattr(model, "y")
+    gap = 1 - np.multiply(*both(model.y)) if is_ecm else np.add(*both(model.rate))
+    possible = (level >= 0) & (zz > 0) & ~own
+    assert (gap[possible] > 0).all()
+    gap = np.where(possible, gap, 1)
+    chance = np.where(level > 0, 1, zz / (zz + (gap if is_ecm else 1))) * possible
+    return chance.astype(float), (1 / gap).astype(float)
+
+
+def polya_log_likelihood(ends, a, continuous):
+    """Of the ends from `at_ends`."""
+    w, s, k = np.array([(w, sum(x), len(x)) for w, *xs in ends for x in xs if len(x) > 1], float).T
+    if continuous:
+        return stats.beta.logpdf(w / s, 1 / a, (k - 1) / a).sum()
+    return stats.betabinom.logpmf(w, s, 1 / a, (k - 1) / a).sum()

@@ -10,6 +10,7 @@ import netspine as ns
 from benchmarks import gpu
 from netspine.backend import choose_device, cpu, strings
 from netspine.backend.dialect import Kernel
+from netspine.statistical._maximum_entropy import fit, grid
 
 from .support import CONFIGURATIONS, random_graph
 
@@ -24,12 +25,29 @@ def exercise_every_kernel():
         ns.score(counts, name, **options)
         if ns.methods()[name].configure(options).traits.weights != "counts":
             ns.score(reals, name, **options)
+    ns.gloss(random_graph(0, n_nodes=300, n_rows=9000), directed=False)  # enough to transform
     ns.disparity(counts).keep(correction="bh")
+    exercise_temporal_data(source, target, weight)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fit, "GRID_FROM", 0)
+        patch.setattr(fit, "COARSE_FROM", 0)
+        patch.setattr(grid, "CROWDED", 3)
+        for name in ("ecm", "crem"):
+            ns.score(counts, name, solver="newton")
     device = choose_device(None)
     device._cache_bytes = 64  # so that every table counts as large
     ns.disparity(random_graph(0, n_rows=900), directed=False)
     with device.active():
         gpu.draw(device, 10)
+
+
+def exercise_temporal_data(source, target, weight):
+    for start, amount in ((weight, weight), (weight / 3, weight / 3)):
+        rows = {"start": start, "end": 2 * start, "source": source, "target": target, "w": amount}
+        spans = ns.temporal.network(rows, directed=False)
+        spans.flatten("duration")
+        spans.to_snapshots(2.5, presence="active").to_events().to_snapshots()
+    ns.temporal.network([(0, 1, 2), (0, 2, 1)], time=0)
 
 
 @pytest.fixture

@@ -6,14 +6,18 @@
 1
 """
 
+from . import temporal
 from .engine.driver import extract, score
 from .engine.registry import methods
-from .errors import DeviceError, EqualWeightsWarning, InputError
+from .errors import ConvergenceError, DeviceError, EqualWeightsWarning, InputError
 from .graph.load import network, read
 from .graph.network import Network
 from .results.backbone import Backbone
 from .results.scores import Scores
+from .statistical.crem import crem
 from .statistical.disparity import disparity
+from .statistical.ecm import ecm
+from .statistical.gloss import gloss
 from .statistical.lans import lans
 from .statistical.marginal_likelihood import marginal_likelihood
 from .statistical.noise_corrected import noise_corrected
@@ -23,14 +27,18 @@ from .version import __version__
 
 __all__ = [
     "Backbone",
+    "ConvergenceError",
     "DeviceError",
     "EqualWeightsWarning",
     "InputError",
     "Network",
     "Scores",
     "__version__",
+    "crem",
     "disparity",
+    "ecm",
     "extract",
+    "gloss",
     "lans",
     "marginal_likelihood",
     "methods",
@@ -39,5 +47,6 @@ __all__ = [
     "polya",
     "read",
     "score",
+    "temporal",
     "threshold",
 ]

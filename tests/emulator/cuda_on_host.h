@@ -37,6 +37,9 @@ template <class T, int ndim, bool, bool> struct CArray {
 
 template <class T> T min(T a, T b) { return b < a ? b : a; }
 template <class T> T max(T a, T b) { return a < b ? b : a; }
+inline long long _floor_divide(long long x, long long y) {
+  return y ? x / y - (x % y != 0 && (x < 0) != (y < 0)) : 0;
+}
 inline long long __double_as_longlong(double x) { long long y; memcpy(&y, &x, 8); return y; }
 inline double __longlong_as_double(long long x) { double y; memcpy(&y, &x, 8); return y; }
 

@@ -19,6 +19,7 @@ HEADER = Path(__file__).with_name("cuda_on_host.h").read_text(encoding="utf-8")
 CACHE = Path(__file__).parents[2] / ".emulator_cache"
 # NVRTC fuses a * b + c, so g++ is told to as well.
 COMPILE = ["g++", "-std=c++17", "-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
+COMPILE.append("-Wl,-Bsymbolic")  # a kernel may share its name with a function of the C library
 
 #: Every kernel that was launched, with the dtype and rank of its arguments.
 launched = set()

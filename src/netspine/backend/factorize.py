@@ -48,6 +48,15 @@ def factorize(device: Device, columns: Sequence[Array]) -> tuple[Array, list[Arr
     return ids.astype(dtype, copy=False), codes
 
 
+def group_by(device: Device, *columns: Array) -> Array:
+    """The rank of each row of integer `columns` among the distinct rows."""
+    _, (group,) = factorize(device, columns[:1])
+    for column in columns[1:]:
+        distinct, (rank,) = factorize(device, [column])
+        _, (group,) = factorize(device, [group.astype(np.int64) * len(distinct) + rank])
+    return group
+
+
 def recode(device: Device, codes: Array, new_code: Array) -> None:
     """``codes[:] = new_code[codes]``, for int32 arrays, of which `codes` is read as unsigned."""
     device.run(_recode, len(codes), codes, new_code)

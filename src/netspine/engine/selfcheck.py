@@ -11,7 +11,8 @@ from ..results.scores import Scores
 from .driver import score
 from .registry import methods
 
-TOLERANCE = 1e-9
+#: For formulas, and for models whose fit iterates.
+TOLERANCE, FITTED_TOLERANCE = 1e-9, 1e-6
 
 
 class Check(NamedTuple):
@@ -19,10 +20,11 @@ class Check(NamedTuple):
 
     name: str
     error: float
+    tolerance: float = TOLERANCE
 
     @property
     def passed(self) -> bool:
-        return self.error <= TOLERANCE
+        return self.error <= self.tolerance
 
 
 def check_by_hand(device: str) -> Check:
@@ -44,7 +46,8 @@ def check_against_cpu(device: str, n_rows: int = 200_000) -> Iterator[Check]:
         for form in (None, *method.forms):
             options = {"form": form} if form else {}
             found, expected = (_values(score(net, name, **options)) for net in nets)
-            yield Check(f"{name}, {form}" if form else name, _error(found, expected))
+            tolerance = FITTED_TOLERANCE if "tolerance" in method.options else TOLERANCE
+            yield Check(f"{name}, {form}" if form else name, _error(found, expected), tolerance)
 
 
 def _values(scores: Scores) -> Any:

@@ -1,6 +1,6 @@
 """Pieces of Stirling's formula, from which densities are built without cancellation.
 
-Differences of ``lgamma`` lose a digit for each digit of their arguments. These two functions,
+Differences of ``lgamma`` lose a digit for each digit of their arguments. These functions,
 after C. Loader, "Fast and accurate computation of binomial probabilities" (2000), lose none.
 """
 
@@ -36,6 +36,30 @@ def stirling_error(x: float) -> float:
         y += 1.0
     shift = (y - 0.5) * math.log(y) - (x - 0.5) * math.log(x) - (y - x) - math.log(product)
     return stirling_series(y) + shift
+
+
+@scalar
+def digamma_remainder(x: float) -> float:
+    """``log x - ψ(x)``, for ``x > 0``.
+
+    Examples
+    --------
+    >>> round(digamma_remainder(1.0), 13)  # Euler's constant
+    0.5772156649015
+    """
+    # ψ(x) = ψ(y) - 1/x - ... - 1/(y - 1). The reciprocals are added over one denominator.
+    y = x
+    numerator = 0.0
+    denominator = 1.0
+    while y < SERIES_FROM:
+        numerator = fma(numerator, y, denominator)
+        denominator *= y
+        y += 1.0
+    r = 1.0 / y
+    r2 = r * r
+    tail = fma(fma(fma(r2, 1 / 12, -691 / 32760), r2, 1 / 132), r2, -1 / 240)
+    series = r * fma(fma(fma(fma(tail, r2, 1 / 252), r2, -1 / 120), r2, 1 / 12), r, 0.5)
+    return series if x >= SERIES_FROM else series + numerator / denominator + math.log(x * r)
 
 
 @scalar

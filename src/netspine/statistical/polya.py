@@ -1,6 +1,7 @@
 """The Pólya urn filter."""
 
 import math
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -23,6 +24,7 @@ from ..special.beta_binomial import (
 )
 from ..special.binomial import binomial_log_sf
 from ..special.stirling import log_one_minus_exp
+from ._polya_fit import HIGHEST_A, LOWEST_A, most_likely_a
 
 #: The range of `a` in which the tails keep their accuracy; 0 is also allowed for counts.
 SMALLEST_A, LARGEST_A = 1e-12, 1e6
@@ -58,7 +60,10 @@ _TINY = 1e-200
 def polya(
     summary: Summary,
     *,
-    a: Annotated[float, "The urn's reinforcement; a larger value keeps fewer edges."] = 1.0,
+    a: Annotated[
+        float | Literal["ml"],
+        "The urn's reinforcement; a larger value keeps fewer edges, and ml fits it to the weights.",
+    ] = 1.0,
     form: Annotated[Literal["exact", "continuous"], "The form of the null model."] = "exact",
     ends: Ends = "auto",
 ) -> Model:
@@ -71,8 +76,10 @@ def polya(
     ----------
     data, **options
         As for `network`.
-    a : float
+    a : float or "ml"
         The reinforcement, from 1e-12 to 1e6. The exact form also takes 0, the binomial limit.
+        "ml" takes the value from 1e-8 to 1e4 that makes the weights most likely, with 0 in place
+        of 1e-8 in the exact form. ``scores.model.a`` holds it.
     form : {"exact", "continuous"}
         "exact" needs counts. "continuous" is its limit for large strengths, takes any positive
         weights in any unit, and equals `disparity` at a = 1.
@@ -88,17 +95,34 @@ def polya(
     >>> polya([("a", "b", 3), ("a", "c", 1)]).pvalue.round(4).tolist()
     [0.4, 0.8]
     """
+    findings: tuple[str, ...] = ()
+    if a == "ml":
+        a = most_likely_a(summary, continuous=form == "continuous")
+        limit = ", the limit of the search" * (a in (LOWEST_A, HIGHEST_A))
+        a = 0.0 if a == LOWEST_A and form == "exact" else a
+        findings = (f"Maximum likelihood gave a = {a:.6g}{limit}.",)
     if not (SMALLEST_A <= a <= LARGEST_A or (a == 0 and form == "exact")):
         zero = "0 or " if form == "exact" else ""
         raise InputError(f"a must be {zero}between {SMALLEST_A:g} and {LARGEST_A:g}; got {a}")
     alpha = 1.0 / float(a) if a else _UNREINFORCED
+    table = summary.ends
     if form == "continuous":
-        return EndModel(Formula(exact=_continuous), summary.ends, ends, (alpha,))
-    if a == 1:
-        return EndModel(Formula(fast=_unit), summary.ends, ends)
-    table = summary.device.xp.empty((summary.n_ends, 3), dtype=np.float64)
-    summary.device.run(_tabulate, summary.n_ends, summary.ends, alpha, table)
-    return EndModel(Formula(exact=_general), table, ends, (alpha,))
+        formula = Formula(exact=_continuous)
+    elif a == 1:
+        formula = Formula(fast=_unit)
+    else:
+        formula = Formula(exact=_general)
+        table = summary.device.xp.empty((summary.n_ends, 3), dtype=np.float64)
+        summary.device.run(_tabulate, summary.n_ends, summary.ends, alpha, table)
+    return UrnModel(formula, table, ends, (alpha,), float(a), findings)
+
+
+@dataclass(frozen=True, eq=False)
+class UrnModel(EndModel):
+    """The urn, with the reinforcement `a` that was given or fitted."""
+
+    a: float = 1.0
+    findings: tuple[str, ...] = ()
 
 
 @inlined
