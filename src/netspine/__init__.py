@@ -9,7 +9,7 @@
 from . import temporal
 from .engine.driver import extract, score
 from .engine.registry import methods
-from .errors import ConvergenceError, DeviceError, EqualWeightsWarning, InputError
+from .errors import ConvergenceError, DeviceError, EqualWeightsWarning, FitWarning, InputError
 from .graph.load import network, read
 from .graph.network import Network
 from .results.backbone import Backbone
@@ -30,6 +30,7 @@ __all__ = [
     "ConvergenceError",
     "DeviceError",
     "EqualWeightsWarning",
+    "FitWarning",
     "InputError",
     "Network",
     "Scores",

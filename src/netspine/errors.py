@@ -20,6 +20,10 @@ class ConvergenceError(InputError):
         self.residual = residual
 
 
+class FitWarning(UserWarning):
+    """A result should be read with care. Its summary says the same."""
+
+
 class EqualWeightsWarning(UserWarning):
     """A filter that compares weights was given a network whose weights are all equal."""
 

@@ -48,6 +48,18 @@ def factorize(device: Device, columns: Sequence[Array]) -> tuple[Array, list[Arr
     return ids.astype(dtype, copy=False), codes
 
 
+def spread(device: Device, columns: Sequence[Array]) -> tuple[int, list[Array]]:
+    """A limit, and int32 codes below it for int64 ids that are not negative.
+
+    It is quicker than `factorize`, but leaves gaps, and the codes may differ from run to run.
+    """
+    codes = [device.xp.empty(len(column), dtype=np.int32) for column in columns]
+    size = 3 * sum(map(len, columns)) // 2 + 1024
+    while _fill(device, columns, codes, size, np.uint64(2**64 - 1)) is None:
+        size *= 2
+    return size, codes
+
+
 def group_by(device: Device, *columns: Array) -> Array:
     """The rank of each row of integer `columns` among the distinct rows."""
     _, (group,) = factorize(device, columns[:1])

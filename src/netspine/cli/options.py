@@ -82,12 +82,12 @@ def _method_options() -> list[inspect.Parameter]:
             for option, names in variants.items()
         ]
         help = " ".join([first.help, *details])
-        if first.choices and first.number:
+        if first.choices and first.kind:
             parameters.append(
                 _keyword(name, str, "Method", help, parser=_number_or_word, metavar="VALUE")
             )
         else:
-            parameters.append(_keyword(name, first.number or str, "Method", help))
+            parameters.append(_keyword(name, first.kind or str, "Method", help))
     return parameters
 
 
@@ -100,7 +100,7 @@ def _number_or_word(text: str) -> float | str:
 
 def describe_values(option: Option) -> str:
     """For instance, ``strict (default), inclusive``."""
-    if option.number:
+    if option.kind:
         usual = "optional" if option.default is None else f"{option.default} by default"
         return ", or ".join([usual, *option.choices])
     return ", ".join(f"{c} (default)" if c == option.default else c for c in option.choices)

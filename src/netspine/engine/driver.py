@@ -21,7 +21,7 @@ from ..results.cut import RULES, Cut
 from ..results.scores import Scores
 from .model import Model
 from .registry import Method, find_method, register
-from .suitability import check_network
+from .suitability import check_weights
 
 _LOAD_OPTIONS = frozenset(list(inspect.signature(network).parameters)[1:])
 _EQUAL = "All weights are equal, so a filter that compares weights has nothing to work on."
@@ -41,14 +41,17 @@ def method(**description: Any) -> Callable[[Callable[..., Model]], MethodFunctio
         def run(data: Any, **options: Any) -> Scores:
             return _score(data, fit.__name__, options)
 
-        data, loading = inspect.signature(run, follow_wrapped=False).parameters.values()
-        own = [p.replace(annotation=p.empty) for p in inspect.signature(fit).parameters.values()]
-        vars(run)["__signature__"] = inspect.Signature(
-            [data, *own[1:], loading], return_annotation=Scores
-        )
+        vars(run)["__signature__"] = public_signature(fit, Scores)
         return run
 
     return decorate
+
+
+def public_signature(fit: Callable[..., Any], result: type) -> inspect.Signature:
+    """The signature of `fit`, with ``data`` in place of its first argument, and ``**options``."""
+    data, loading = inspect.signature(lambda data, **options: None).parameters.values()
+    own = [p.replace(annotation=p.empty) for p in inspect.signature(fit).parameters.values()]
+    return inspect.Signature([data, *own[1:], loading], return_annotation=result)
 
 
 def score(data: Any, method: str = "disparity", **options: Any) -> Scores:
@@ -102,7 +105,8 @@ def _score(data: Any, name: str, options: dict[str, Any]) -> Scores:
     scoring = method.configure({k: v for k, v in options.items() if k not in _LOAD_OPTIONS})
     net = network(data, **{k: v for k, v in options.items() if k in _LOAD_OPTIONS})
     with net._device.active():
-        check_network(net, method, scoring)
+        method.check_direction(net.directed, scoring)
+        check_weights(net, scoring)
         if net.n_edges > 1 and net._facts.equal:
             warnings.warn(_EQUAL, EqualWeightsWarning, stacklevel=3)
             scoring = replace(scoring, notes=(_EQUAL,))

@@ -13,24 +13,31 @@ from ..results.provenance import Scoring, Traits
 from .model import Model
 
 _METHODS: dict[str, "Method"] = {}
+_KINDS: dict[type, tuple[Any, str]] = {
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+    bool: (bool, "True or False"),
+    str: (str, "text"),
+    dict: (Mapping, "a dict"),
+}
 
 
 class Option(NamedTuple):
-    """A keyword of a method: one of `choices`, or a `number` of that type."""
+    """A keyword of a method: one of `choices`, or any value of the type `kind`."""
 
     default: object
     choices: tuple[str, ...]
     help: str
-    number: type | None = None
+    kind: type | None = None
 
     @classmethod
     def of(cls, parameter: inspect.Parameter) -> "Option":
         """From a keyword annotated like ``Annotated[float | Literal["ml"], "Help."]``."""
         kind, help = get_args(parameter.annotation)
         kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-        choices = tuple(choice for kind in kinds for choice in get_args(kind))
-        number = next((kind for kind in kinds if kind in (int, float)), None)
-        return cls(parameter.default, choices, help, number)
+        choices = tuple(c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind))
+        types = (get_origin(kind) or kind for kind in kinds)
+        return cls(parameter.default, choices, help, next((t for t in types if t in _KINDS), None))
 
     def check(self, name: str, value: object) -> None:
         """Raise `InputError` unless the option can take `value`."""
@@ -38,10 +45,10 @@ class Option(NamedTuple):
             isinstance(value, str) and value in self.choices
         ):
             return
-        if self.number is None:
-            require_choice(name, value, self.choices)
-        kind, noun = (Integral, "a whole number") if self.number is int else (Real, "a number")
-        if isinstance(value, bool) or not isinstance(value, kind):
+        if self.kind is None:
+            return require_choice(name, value, self.choices)
+        kind, noun = _KINDS[self.kind]
+        if not isinstance(value, kind) or (isinstance(value, bool) and self.kind is not bool):
             allowed = " or ".join([noun, *map(repr, self.choices)])
             raise InputError(f"{name} must be {allowed}; got {value!r}")
 
@@ -63,6 +70,9 @@ class Method:
         What a chunk of edges must hold to be scored: "any" edges, or all of a "node".
     directions
         The kinds of network it accepts.
+    stacks
+        Whether, with these options, it can score separate networks side by side in one pass. The
+        totals of its `Summary` are then arrays with an entry for each end.
     """
 
     name: str
@@ -73,6 +83,7 @@ class Method:
     forms: Mapping[str, Traits] = field(default_factory=dict)
     chunk: Literal["any", "node"] = "any"
     directions: tuple[str, ...] = ("directed", "undirected")
+    stacks: Callable[[Mapping[str, Any]], bool] = lambda options: False
 
     def __repr__(self) -> str:
         return f"<{self.name}: {self.title}>"
@@ -82,6 +93,11 @@ class Method:
         """The method's own keywords."""
         parameters = list(inspect.signature(self.fit).parameters.values())[1:]
         return {parameter.name: Option.of(parameter) for parameter in parameters}
+
+    def check_direction(self, directed: bool, scoring: Scoring) -> None:
+        """Raise `InputError` unless the method takes this kind of network."""
+        if (direction := "directed" if directed else "undirected") not in self.directions:
+            raise InputError(f"the {scoring} does not take {direction} networks")
 
     def configure(self, given: Mapping[str, Any]) -> Scoring:
         """Check the options, and fill in their defaults."""

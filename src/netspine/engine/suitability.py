@@ -4,14 +4,11 @@ from ..backend import Array
 from ..errors import InputError
 from ..graph.network import Network
 from ..results.provenance import Scoring
-from .registry import Method, methods
+from .registry import methods
 
 
-def check_network(net: Network, method: Method, scoring: Scoring) -> None:
-    """Raise `InputError` unless `method`, with these settings, is defined on `net`."""
-    direction = "directed" if net.directed else "undirected"
-    if direction not in method.directions:
-        raise InputError(f"the {scoring} does not take {direction} networks")
+def check_weights(net: Network, scoring: Scoring) -> None:
+    """Raise `InputError` unless a method with these settings is defined on the weights of `net`."""
     facts, weights = net._facts, scoring.traits.weights
     if weights != "any" and not facts.positive:
         raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ..backend import Array, Device
 from ..backend.device import Edges
@@ -29,11 +30,11 @@ class Summary:
         return self._network.directed
 
     @property
-    def total_weight(self) -> float:
+    def total_weight(self) -> Any:
         return float(self._network.total_weight)
 
     @property
-    def matrix_sum(self) -> float:
+    def matrix_sum(self) -> Any:
         """The sum of the adjacency matrix, in which an undirected edge stands twice."""
         return self.total_weight * (1 if self.directed else 2)
 

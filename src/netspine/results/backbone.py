@@ -8,13 +8,12 @@ from ..graph.report import counted
 from ..graph.weights import survey
 from ..io.table import Column
 from .describe import (
-    Passage,
     cut_in_brief,
     methods_paragraph,
     scoring_passages,
     selection_sentences,
 )
-from .provenance import Scoring, Selection
+from .provenance import Passage, Scoring, Selection
 from .values import EdgeValues, format_pvalue
 
 

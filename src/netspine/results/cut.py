@@ -65,6 +65,8 @@ class Cut:
         usable = ["top", "fraction", "threshold", *["delta"] * traits.has_sdev]
         if self.rule in usable:
             return self.rule, self.value
+        if self.rule is None and scoring.rule:
+            return scoring.rule.column, scoring.rule.least
         if self.rule is None and traits.has_sdev:
             return "delta", DEFAULT_DELTA
         options = ", ".join(f"{rule}= (--{rule})" for rule in usable)

@@ -1,12 +1,10 @@
 """Methods paragraphs that can go into a paper."""
 
-from typing import NamedTuple
-
 from ..graph.network import Network
 from ..graph.report import counted
 from ..version import __version__
 from .corrections import CORRECTIONS
-from .provenance import Scoring, Selection
+from .provenance import Passage, Scoring, Selection
 
 _ENDS = {
     "min": "Each edge was evaluated at both of its ends, and took the smaller value.",
@@ -16,13 +14,6 @@ _ENDS = {
     "bonferroni": "Each edge was evaluated at both of its ends, and took the smaller value times "
     "the number of its ends that have another edge.",
 }
-
-
-class Passage(NamedTuple):
-    """Sentences, in which ``{}`` stands for the number of `citation`."""
-
-    text: str
-    citation: str | None = None
 
 
 def scoring_passages(
@@ -39,8 +30,9 @@ def scoring_passages(
             f"using netspine {__version__}."
         )
         cleaning = _cleaning(network)
-    rest = [*cleaning, scoring.traits.null, *scoring.findings, *([_ENDS[ends]] if ends else [])]
-    return [*earlier, Passage(opening, scoring.citation), *map(Passage, rest)]
+    before = map(Passage, [*cleaning, *scoring.preparation, scoring.traits.null])
+    after = map(Passage, [*scoring.findings, *([_ENDS[ends]] if ends else [])])
+    return [*earlier, Passage(opening, scoring.citation), *before, *scoring.details, *after]
 
 
 def methods_paragraph(passages: list[Passage]) -> str:
@@ -50,7 +42,7 @@ def methods_paragraph(passages: list[Passage]) -> str:
     for text, citation in passages:
         if citation:
             references.append(f"[{len(references) + 1}] {citation}")
-        sentences.append(text.replace("{}", str(len(references))))
+        sentences.append(text.replace("{}", str(len(references))) if citation else text)
     return "\n\n".join(filter(None, [" ".join(sentences), "\n".join(references)]))
 
 
@@ -71,6 +63,8 @@ def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) ->
     if rule in ("top", "fraction"):
         amount = f"{value:,}" if rule == "top" else f"{100 * value:g}% of the"
         kept = f"the best {amount} edges, with ties going to the larger weight"
+    elif scoring.rule and rule == scoring.rule.column:
+        kept = scoring.rule.words
     elif rule == "delta":
         kept = f"the edges whose score exceeds {value:g} standard deviations"
     elif scoring.traits.kind == "score":

@@ -2,7 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class Passage(NamedTuple):
+    """Sentences, in which ``{}`` stands for the number of `citation`."""
+
+    text: str
+    citation: str | None = None
+
+
+class Rule(NamedTuple):
+    """A method's own cut: the edges with at least `least` in `column`; `words` to a reader."""
+
+    column: str
+    least: float
+    words: str
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,8 @@ class Traits:
         What the value means, as a sentence for a paper.
     has_sdev
         Whether a score comes with a standard deviation.
+    corrected
+        Whether the edges' p-values are corrected by default, as those of pairs always are.
     """
 
     weights: Literal["counts", "positive", "any"]
@@ -29,6 +46,7 @@ class Traits:
     null: str
     family: Literal["edges", "pairs"] | None = None
     has_sdev: bool = False
+    corrected: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,6 +59,10 @@ class Scoring:
         Warnings, for summaries.
     findings
         What the fit found, as sentences for summaries and for a paper.
+    preparation, details
+        For a paper alone: how the input was prepared, and more on the settings.
+    rule
+        How `keep` cuts if it is given no other way.
     """
 
     name: str
@@ -50,6 +72,9 @@ class Scoring:
     options: Mapping[str, object]
     notes: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
+    preparation: tuple[str, ...] = ()
+    details: tuple[Passage, ...] = ()
+    rule: Rule | None = None
 
     def __str__(self) -> str:
         chosen = {k: v for k, v in self.options.items() if v not in ("auto", None)}
@@ -64,7 +89,7 @@ class Selection:
     Attributes
     ----------
     rule, value
-        "alpha", "top", "fraction", "threshold" or "delta", and its value.
+        "alpha", "top", "fraction", "threshold", "delta" or the column of a `Rule`; and its value.
     correction, m
         The correction for multiple testing ("none" if there was none), and the number of tests.
     ends

@@ -37,7 +37,7 @@ class Scores(EdgeValues, EdgeTable):
         values: dict[str, Array],
         model: object,
         n_pairs: Callable[[], int],
-        rescore: Callable[[str], dict[str, Array]],
+        rescore: Callable[[str], dict[str, Array]] | None = None,
     ) -> None:
         self.network, self.scoring, self.model = network, scoring, model
         self.directed, self.report, self._device = network.directed, network.report, network._device
@@ -102,8 +102,12 @@ class Scores(EdgeValues, EdgeTable):
                 )
             elif rule == "delta":
                 mask = self.score > value * self.sdev
+            elif rule in self._values:
+                mask = self._values[rule] >= value
             elif rule != "threshold":
                 cost = self.log_pvalue if self._has_pvalues else -self.score
+                if bool((undefined := self._device.xp.isnan(cost)).any()):
+                    cost = self._device.xp.where(undefined, math.inf, cost)
                 mask = best_edges(self.network, cost, cut.count(self.network.n_edges))
             elif self._has_pvalues:
                 mask = significant(self._device, self.log_pvalue, value, "none", 0)
@@ -121,7 +125,7 @@ class Scores(EdgeValues, EdgeTable):
     def end(self, which: str) -> "Scores":
         """The scores at each edge's "source" or "target" alone, for a method that tests both."""
         require_choice("which", which, ("source", "target"))
-        if self._end_rule is None:
+        if self._end_rule is None or self._rescore is None:
             raise InputError(
                 f"the {self.scoring} gives one value for an edge, not one for each end"
             )
@@ -142,7 +146,10 @@ class Scores(EdgeValues, EdgeTable):
         if self.network.n_edges:
             with self._device.active():
                 values = self.log_pvalue if self._has_pvalues else self.score
-                low, high = float(values.min()), float(values.max())
+                (values,) = self._device.compress(values == values, values)
+                low, high = (
+                    (float(values.min()), float(values.max())) if len(values) else [math.nan] * 2
+                )
             if self._has_pvalues:
                 line += f": p from {format_pvalue(low)} to {format_pvalue(high)}"
             else:
@@ -152,7 +159,7 @@ class Scores(EdgeValues, EdgeTable):
 
     @property
     def _end_rule(self) -> str | None:
-        ends = self.scoring.options.get("ends")
+        ends = self.scoring.options.get("ends") if self._rescore else None
         return None if ends is None else "min" if ends == "auto" else str(ends)
 
     def _tested(
@@ -161,7 +168,7 @@ class Scores(EdgeValues, EdgeTable):
         """The log p-values to correct, and `selection` with the correction that applies."""
         over_pairs = self.scoring.traits.family == "pairs"
         if correction == "auto":
-            correction = "bh" if over_pairs else "none"
+            correction = "bh" if over_pairs or self.scoring.traits.corrected else "none"
         if correction not in CORRECTIONS:
             if m is not None:
                 raise InputError(
@@ -174,7 +181,7 @@ class Scores(EdgeValues, EdgeTable):
         elif m < n_edges:
             raise InputError(f"m must be at least the number of edges, {n_edges:,}; got {m}")
         selection = replace(selection, correction=correction, m=int(m))
-        if self.scoring.options.get("ends") != "auto":
+        if self._rescore is None or self.scoring.options.get("ends") != "auto":
             return self.log_pvalue, selection
         # The smaller of two p-values is not itself one: its level reaches twice alpha.
         return self._rescore("bonferroni")["log_pvalue"], replace(selection, ends="bonferroni")

@@ -23,6 +23,7 @@ from ..special.vector_log import log_ratio
         "Its null model divides each node's strength among its edges uniformly at random.",
         family="edges",
     ),
+    stacks=lambda options: True,
 )
 def disparity(summary: Summary, *, ends: Ends = "auto") -> Model:
     """Test whether an edge carries more of a node's strength than a random division would.

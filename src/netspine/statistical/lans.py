@@ -28,6 +28,7 @@ from ..special.vector_log import log_ratio
         "inclusive ties, equal it too); this is a rank, not a test.",
     ),
     chunk="node",
+    stacks=lambda options: True,
 )
 def lans(
     summary: Summary,

@@ -17,6 +17,7 @@ from ._binomial_null import binomial_null
         "In its null model each unit of weight picks its two ends in proportion to strength.",
         family="pairs",
     ),
+    stacks=lambda options: True,
 )
 def marginal_likelihood(summary: Summary) -> Model:
     """Test an edge's count against units of weight that pick their ends at random.

@@ -35,6 +35,7 @@ from ._binomial_null import binomial_null
             has_sdev=True,
         )
     },
+    stacks=lambda options: options["form"] == "binomial",
 )
 def noise_corrected(
     summary: Summary,

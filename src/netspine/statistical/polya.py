@@ -56,6 +56,7 @@ _TINY = 1e-200
             family="edges",
         )
     },
+    stacks=lambda options: options["a"] != "ml",
 )
 def polya(
     summary: Summary,

@@ -1,0 +1,88 @@
+"""The temporal methods, each described once for the library and the command line."""
+
+import functools
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Protocol
+
+from ...engine.driver import public_signature
+from ...engine.registry import Method
+from ...errors import FitWarning, require_choice
+from ..load import OPTIONS, as_snapshots
+from .scores import Result, TemporalScores
+
+_METHODS: dict[str, Method] = {}
+
+
+class TemporalFunction(Protocol):
+    def __call__(self, data: Any, *test: str, **options: Any) -> TemporalScores: ...
+
+
+def temporal_method(**description: Any) -> Callable[[Callable[..., Result]], TemporalFunction]:
+    """Register ``function(snapshots, **options)``, and return the function that users call.
+
+    `description` holds the fields of `Method`. The function runs with the device active.
+    """
+
+    def decorate(function: Callable[..., Any]) -> TemporalFunction:
+        method = _METHODS[function.__name__] = Method(
+            function.__name__, fit=function, **description
+        )
+        signature = public_signature(function, TemporalScores)
+
+        @functools.wraps(function, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
+        def run(data: Any, *test: str, **options: Any) -> TemporalScores:
+            given = signature.bind(data, *test, **options).arguments
+            given |= given.pop("options", {})
+            return _score(given.pop("data"), method, given)
+
+        vars(run)["__signature__"] = signature
+        return run
+
+    return decorate
+
+
+def methods() -> dict[str, Method]:
+    """The temporal methods, by name."""
+    return dict(sorted(_METHODS.items()))
+
+
+def find_method(name: str) -> Method:
+    key = str(name).lower().replace("-", "_")
+    require_choice("method", key, methods())
+    return _METHODS[key]
+
+
+def score(data: Any, method: str = "kalman", **options: Any) -> TemporalScores:
+    """Score every edge with the temporal method of this name; `methods` lists them.
+
+    Parameters
+    ----------
+    data
+        Anything that `network` takes.
+    **options
+        The method's own, and those of `network`.
+    """
+    return _score(data, find_method(method), options)
+
+
+def _score(data: Any, method: Method, options: dict[str, Any]) -> TemporalScores:
+    scoring = method.configure({k: v for k, v in options.items() if k not in OPTIONS})
+    snapshots = as_snapshots(data, **{k: v for k, v in options.items() if k in OPTIONS})
+    method.check_direction(snapshots.directed, scoring)
+    with snapshots._device.active():
+        result: Any = method.fit(snapshots, **scoring.options)
+    for note in result.notes:
+        warnings.warn(note, FitWarning, stacklevel=3)
+    scoring = replace(
+        scoring,
+        options={k: v for k, v in scoring.options.items() if k in options or k == "test"},
+        traits=result.traits or scoring.traits,
+        preparation=tuple(snapshots.record.sentences()),
+        details=result.details,
+        findings=result.findings,
+        notes=result.notes,
+        rule=result.rule,
+    )
+    return TemporalScores(snapshots, scoring, result)
