@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..backend import Array, Device
+from ..backend import Array, Device, is_array
+from .provenance import Traits
 
 #: A p-value within this factor of its cut-off counts as equal to it, so that 1/20 passes at 0.05.
 LOG_SLACK = 1e-12
@@ -33,26 +34,32 @@ CORRECTIONS = {
 }
 
 
+def chosen_correction(correction: str | None, traits: Traits) -> str:
+    """The name of the correction that applies, or "none"."""
+    if correction == "auto":
+        return "bh" if traits.family == "pairs" or traits.corrected else "none"
+    return correction or "none"
+
+
 def significant(device: Device, log_p: Array, alpha: float, correction: str, m: int) -> Array:
     """The mask of the p-values whose adjusted value is at most `alpha`.
 
     Only those between the strictest and the most lenient cut-off are sorted.
     """
     xp, n = device.xp, len(log_p)
-    level = math.log(alpha) + LOG_SLACK if alpha else -math.inf
+    level = log_level(alpha)
     if correction == "none" or alpha in (0, 1) or n == 0:
         return log_p <= level
     if correction == "sidak":
-        share = -math.expm1(math.log1p(-alpha) / m) / alpha if alpha > 1e-17 else 1 / m
-        return log_p <= level + math.log(share)
-    strict, lenient = level - _log_factors(np, np.array([1.0, n]), correction, m)
+        return log_p <= float(log_sidak_level(np, alpha, m))
+    strict, lenient = level - log_factors(np, np.array([1.0, n]), correction, m)
     certain = log_p <= strict
     if correction == "bonferroni":
         return certain
     (band,) = device.compress((log_p <= lenient) ^ certain, log_p)
     device.sort(band)
     below = int(xp.count_nonzero(certain))
-    adjusted = _log_factors(
+    adjusted = log_factors(
         xp, xp.arange(below + 1, below + 1 + len(band), dtype=np.float64), correction, m
     )
     adjusted += band
@@ -78,7 +85,7 @@ def adjust(device: Device, log_p: Array, correction: str, m: int) -> Array:
         exact = xp.log(-xp.expm1(float(m) * xp.log1p(-p)))
         return xp.where(small < -37.0, small, xp.where(log_p < 0.0, exact, 0.0))
     order = xp.argsort(log_p, kind="stable")
-    values = log_p[order] + _log_factors(xp, xp.arange(1, n + 1, dtype=np.float64), correction, m)
+    values = log_p[order] + log_factors(xp, xp.arange(1, n + 1, dtype=np.float64), correction, m)
     if correction == "holm":
         values = -device.running_minimum(-values)
     else:
@@ -88,18 +95,37 @@ def adjust(device: Device, log_p: Array, correction: str, m: int) -> Array:
     return adjusted
 
 
-def _log_factors(xp: Any, ranks: Array, correction: str, m: int) -> Array:
-    """Turn `ranks`, in place, into the logarithm of what multiplies the p-value of that rank."""
+def log_level(alpha: float) -> float:
+    """The largest log p-value that passes at `alpha`."""
+    return math.log(alpha) + LOG_SLACK if alpha else -math.inf
+
+
+def log_sidak_level(xp: Any, alpha: float, m: int | Array) -> Any:
+    """Like `log_level`, after Šidák's correction for `m` tests."""
+    share = -xp.expm1(math.log1p(-alpha) / m) / alpha if alpha > 1e-17 else 1 / m
+    return log_level(alpha) + xp.log(share)
+
+
+def log_factors(xp: Any, ranks: Array, correction: str, m: int | Array) -> Array:
+    """Turn `ranks`, in place, into the logarithm of what multiplies the p-value of that rank.
+
+    `m` is the number of tests: one for all ranks, or one for each.
+    """
     if correction == "bonferroni":
-        ranks.fill(float(m))
+        ranks[:] = m
     elif correction in ("holm", "hochberg"):
         xp.subtract(m + 1.0, ranks, out=ranks)
+    elif correction == "by":
+        xp.divide(
+            m * (_harmonic(xp, m) if is_array(m) else float(_harmonic(np, m))), ranks, out=ranks
+        )
     else:
-        xp.divide(m * (_harmonic(m) if correction == "by" else 1.0), ranks, out=ranks)
+        xp.divide(m * 1.0, ranks, out=ranks)
     return xp.log(ranks, out=ranks)
 
 
-def _harmonic(m: int) -> float:
-    if m < 1000:
-        return math.fsum(1 / t for t in range(1, m + 1))
-    return math.log(m) + np.euler_gamma + 1 / (2 * m) - 1 / (12 * m**2) + 1 / (120 * m**4)
+def _harmonic(xp: Any, m: int | Array) -> Any:
+    """``1 + 1/2 + ... + 1/m``."""
+    sums, x = xp.cumsum(1.0 / xp.arange(1, 1001)), 1.0 / m
+    series = np.euler_gamma - xp.log(x) + x / 2 - x**2 / 12 + x**4 / 120
+    return xp.where(m <= len(sums), sums[xp.minimum(m, len(sums)) - 1], series)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
+from ..backend import Array
 from ..errors import InputError, require_choice
 from .corrections import CORRECTIONS
 from .provenance import Scoring
@@ -17,38 +18,52 @@ DEFAULT_DELTA = 1.64
 
 @dataclass(frozen=True)
 class Cut:
-    """At most one rule with its value, and whether a correction was asked for."""
+    """At most one rule with its value, and whether a correction was asked for.
+
+    The user's keywords are the rules' names after `prefix`.
+    """
 
     rule: str | None
     value: float
     corrected: bool
+    prefix: str = ""
 
     @classmethod
-    def of(cls, *, correction: str | None = "auto", m: int | None = None, **rules: Any) -> "Cut":
+    def of(
+        cls,
+        *,
+        prefix: str = "",
+        correction: str | None = "auto",
+        m: int | None = None,
+        **rules: Any,
+    ) -> "Cut":
         """Check what can be checked without knowing the method."""
-        require_choice("correction", correction or "none", ("auto", "none", *CORRECTIONS))
+        require_choice(f"{prefix}correction", correction or "none", ("auto", "none", *CORRECTIONS))
         if m is not None:
             _require_count("m", m)
         corrected = correction in CORRECTIONS or m is not None
         given = {rule: value for rule, value in rules.items() if value is not None}
         if len(given) > 1:
-            raise InputError(f"choose only one of {' and '.join(given)}")
+            raise InputError(f"choose only one of {' and '.join(prefix + r for r in given)}")
         if not given:
-            return cls(None, math.nan, corrected)
+            return cls(None, math.nan, corrected, prefix)
         ((rule, value),) = given.items()
+        name = prefix + rule
         if rule == "top":
-            _require_count(rule, value)
+            _require_count(name, value)
         elif isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
-            raise InputError(f"{rule} must be a number; got {value!r}")
+            raise InputError(f"{name} must be a number; got {value!r}")
         elif rule in ("alpha", "fraction") and not 0 <= float(value) <= 1:
-            raise InputError(f"{rule} must be between 0 and 1; got {value!r}")
+            raise InputError(f"{name} must be between 0 and 1; got {value!r}")
         if corrected and rule != "alpha":
-            raise InputError(f"a correction applies to alpha, not to {rule}")
-        return cls(rule, int(value) if isinstance(value, Integral) else float(value), corrected)
+            raise InputError(f"a correction applies to {prefix}alpha, not to {name}")
+        return cls(
+            rule, int(value) if isinstance(value, Integral) else float(value), corrected, prefix
+        )
 
     def for_method(self, scoring: Scoring) -> tuple[str, float]:
         """The rule and its value, with the method's default filled in."""
-        traits = scoring.traits
+        traits, prefix = scoring.traits, self.prefix
         if self.corrected and traits.kind != "pvalue":
             raise InputError(
                 f"the {scoring} gives {traits.kind}s, not p-values that can be corrected"
@@ -56,10 +71,12 @@ class Cut:
         if traits.kind != "score":
             rule, value = (self.rule, self.value) if self.rule else ("alpha", DEFAULT_ALPHA)
             if rule == "delta":
-                raise InputError(f"the {scoring} has no standard deviations for delta; use alpha")
+                raise InputError(
+                    f"the {scoring} has no standard deviations for {prefix}delta; use {prefix}alpha"
+                )
             if rule == "threshold" and not 0 <= value <= 1:
                 raise InputError(
-                    f"the {scoring} gives p-values, so threshold must be between 0 and 1"
+                    f"the {scoring} gives p-values, so {prefix}threshold must be between 0 and 1"
                 )
             return rule, value
         usable = ["top", "fraction", "threshold", *["delta"] * traits.has_sdev]
@@ -69,17 +86,33 @@ class Cut:
             return scoring.rule.column, scoring.rule.least
         if self.rule is None and traits.has_sdev:
             return "delta", DEFAULT_DELTA
-        options = ", ".join(f"{rule}= (--{rule})" for rule in usable)
+        options = ", ".join(
+            f"{prefix}{rule}= (--{prefix.replace('_', '-')}{rule})" for rule in usable
+        )
         raise InputError(f"the {scoring} gives no p-values; cut it with one of {options}")
 
     def count(self, n_edges: int) -> int:
         """How many edges `top` or `fraction` keeps."""
         if self.rule == "top":
             return min(int(self.value), n_edges)
-        # The simplest fraction that the float stands for: 0.07 * 100 is above 7 in floats.
+        return math.ceil(self._share() * n_edges)
+
+    def counts(self, xp: Any, n_edges: Array) -> Array:
+        """`count` for each of an array of int64 numbers of edges."""
+        most = max(int(n_edges.max()), 1)
+        if self.rule == "top":
+            return xp.minimum(n_edges, self.count(most))
+        # No k / n lies strictly between the share and this, whose products cannot overflow.
+        near = self._share().limit_denominator(most)
+        if near < self._share():
+            return xp.minimum(n_edges * near.numerator // near.denominator + 1, n_edges)
+        return (n_edges * near.numerator + (near.denominator - 1)) // near.denominator
+
+    def _share(self) -> Fraction:
+        """The simplest fraction that the float stands for: 0.07 * 100 is above 7 in floats."""
         share = Fraction(float(self.value))
         simple = share.limit_denominator(10**12)
-        return math.ceil((simple if float(simple) == share else share) * n_edges)
+        return simple if float(simple) == share else share
 
 
 def _require_count(name: str, value: object) -> None:

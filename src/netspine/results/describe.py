@@ -6,7 +6,7 @@ from ..version import __version__
 from .corrections import CORRECTIONS
 from .provenance import Passage, Scoring, Selection
 
-_ENDS = {
+ENDS = {
     "min": "Each edge was evaluated at both of its ends, and took the smaller value.",
     "max": "Each edge was evaluated at both of its ends, and took the larger value.",
     "source": "Each edge was evaluated at its source alone.",
@@ -31,7 +31,7 @@ def scoring_passages(
         )
         cleaning = _cleaning(network)
     before = map(Passage, [*cleaning, *scoring.preparation, scoring.traits.null])
-    after = map(Passage, [*scoring.findings, *([_ENDS[ends]] if ends else [])])
+    after = map(Passage, [*scoring.findings, *([ENDS[ends]] if ends else [])])
     return [*earlier, Passage(opening, scoring.citation), *before, *scoring.details, *after]
 
 
@@ -58,6 +58,12 @@ def _cleaning(network: Network) -> list[str]:
 
 def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) -> Passage:
     """How the backbone was cut, and what came of it."""
+    kept, citation = kept_edges(scoring, selection)
+    return Passage(f"We kept {kept}. The backbone has {outcome}.", citation)
+
+
+def kept_edges(scoring: Scoring, selection: Selection) -> Passage:
+    """The edges that a cut keeps, as the object of a sentence."""
     rule, value = selection.rule, selection.value
     citation = None
     if rule in ("top", "fraction"):
@@ -73,11 +79,9 @@ def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) ->
         kept = f"the edges with p ≤ {value:g}, without correcting for multiple tests"
     else:
         title, citation = CORRECTIONS[selection.correction]
-        kept = (
-            f"the edges with p ≤ {value:g} after the {title} correction [{{}}] "
-            f"for {selection.m:,} tests"
-        )
-    return Passage(f"We kept {kept}. The backbone has {outcome}.", citation)
+        tests = "" if selection.m is None else f" for {selection.m:,} tests"
+        kept = f"the edges with p ≤ {value:g} after the {title} correction [{{}}]{tests}"
+    return Passage(kept, citation)
 
 
 def cut_in_brief(selection: Selection) -> str:

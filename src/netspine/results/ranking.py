@@ -14,18 +14,9 @@ def best_edges(network: Network, cost: Array, count: int) -> Array:
     Ties go to the larger weight, and then to the smaller labels: the source's and then the
     target's if directed, and otherwise the smaller of the two and then the larger.
     """
-    device = network._device
-    xp = device.xp
+    xp = network._device.xp
     if count == 0 or count >= len(cost):
         return xp.full(len(cost), count > 0, dtype=np.bool_)
-
-    def by_labels(edges: Array) -> Array:
-        a, b = (
-            network._labels.ranks(device, end[edges]) for end in (network.source, network.target)
-        )
-        if not network.directed:
-            a, b = xp.minimum(a, b), xp.maximum(a, b)
-        return (a.astype(np.int64) << 32) | b
 
     def split(key: Array, count: int) -> tuple[Array, Array]:
         cut = xp.partition(key, count - 1)[count - 1].item()
@@ -33,7 +24,10 @@ def best_edges(network: Network, cost: Array, count: int) -> Array:
 
     mask, at_cut = split(cost, count)
     tied = xp.flatnonzero(at_cut)
-    tie_breakers: list[Callable[[Array], Array]] = [lambda edges: -network.weight[edges], by_labels]
+    tie_breakers: list[Callable[[Array], Array]] = [
+        lambda edges: -network.weight[edges],
+        lambda edges: label_order(network, edges),
+    ]
     for key in tie_breakers:
         wanted = count - int(xp.count_nonzero(mask))
         if wanted == len(tied):
@@ -43,3 +37,12 @@ def best_edges(network: Network, cost: Array, count: int) -> Array:
         tied = tied[at_cut]
     mask[tied] = True
     return mask
+
+
+def label_order(network: Network, edges: Array) -> Array:
+    """Integers that sort as the labels of the `edges` do."""
+    device, xp = network._device, network._device.xp
+    a, b = (network._labels.ranks(device, end[edges]) for end in (network.source, network.target))
+    if not network.directed:
+        a, b = xp.minimum(a, b), xp.maximum(a, b)
+    return (a.astype(np.int64) << 32) | b

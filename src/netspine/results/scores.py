@@ -10,7 +10,7 @@ from ..graph.export import EdgeTable
 from ..graph.network import Network
 from ..io.table import Column
 from .backbone import Backbone, history
-from .corrections import CORRECTIONS, adjust, significant
+from .corrections import CORRECTIONS, adjust, chosen_correction, significant
 from .cut import Cut
 from .describe import methods_paragraph, scoring_passages
 from .provenance import Scoring, Selection
@@ -167,8 +167,7 @@ class Scores(EdgeValues, EdgeTable):
     ) -> tuple[Array, Selection]:
         """The log p-values to correct, and `selection` with the correction that applies."""
         over_pairs = self.scoring.traits.family == "pairs"
-        if correction == "auto":
-            correction = "bh" if over_pairs or self.scoring.traits.corrected else "none"
+        correction = chosen_correction(correction, self.scoring.traits)
         if correction not in CORRECTIONS:
             if m is not None:
                 raise InputError(
