@@ -1,0 +1,80 @@
+"""The parameters that all edges share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...backend import Array
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A hidden state, inactive (0) or active (1), and what it emits.
+
+    Attributes
+    ----------
+    a01, a10 : float
+        The probabilities of becoming active, and of becoming inactive, in one step.
+    pi1 : float
+        The probability of being active at the first step.
+    alpha, beta : float or None
+        For flags: the probabilities of a 1 when inactive, and of a 0 when active.
+    a : float or None
+        For p-values: their density is 1 when inactive, and ``a * p ** (a - 1)`` when active.
+    """
+
+    a01: float
+    a10: float
+    pi1: float
+    alpha: float | None = None
+    beta: float | None = None
+    a: float | None = None
+
+    @property
+    def moves(self) -> Array:
+        """The probability of the move from the row's state to the column's."""
+        return np.array([[1 - self.a01, self.a01], [self.a10, 1 - self.a10]])
+
+    @property
+    def initial(self) -> Array:
+        return np.array([1 - self.pi1, self.pi1])
+
+    @property
+    def emissions(self) -> Array:
+        """The likelihood of each symbol in each state. For p-values, that of p = 1."""
+        if self.alpha is None or self.beta is None:
+            return np.array([[1, self.a], [1, 1], [1, self.a]], dtype=np.float64)
+        return np.array([[1 - self.alpha, self.beta], [1, 1], [self.alpha, 1 - self.beta]])
+
+
+@dataclass(frozen=True, kw_only=True)
+class HiddenMarkovFit(Chain):
+    """The fitted `Chain`, and how it was reached.
+
+    Attributes
+    ----------
+    loglik : float
+        The log-likelihood of these parameters, given that each edge is seen if `truncated`.
+    n_iter : int
+    converged, truncated : bool
+    label_swapped : bool
+        Whether the states traded names, so that a 1 is likelier when active.
+    constrained : bool
+        Whether the last update had to be held back to keep the states apart.
+    fixed : tuple of str
+        The options that were given and not fitted.
+    n_active_steps : int
+        The eligible edge-steps that are active on the Viterbi paths.
+    unobserved_active_share : float or None
+        The share of those whose flag is 0.
+    """
+
+    loglik: float
+    n_iter: int
+    converged: bool
+    truncated: bool
+    label_swapped: bool
+    constrained: bool
+    fixed: tuple[str, ...]
+    n_active_steps: int = 0
+    unobserved_active_share: float | None = None
