@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import netspine as ns
 from netspine.backend import to_numpy
 from netspine.errors import FitWarning
+from netspine.special.vector_exp import vector_exp
 from netspine.temporal.core import eligibility
 from netspine.temporal.hmm import em, sequences
 
@@ -195,6 +196,11 @@ def test_long_gaps(device):
     for name in TENTHS:
         assert getattr(scores.model, name) == pytest.approx(expected[name], rel=1e-9)
     assert_decoded(ns.temporal.hmm(snapshots, a01=1e-4, a10=2e-4, alpha=1e-4, beta=0.9), shown)
+
+
+def test_the_vector_exponential():
+    for x in -np.geomspace(1e-12, 708.4, 300):
+        assert vector_exp(x) == pytest.approx(np.exp(x), rel=1e-15, abs=0)
 
 
 @unconverged

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...backend import Array, Device
 from ...backend.dialect import Int, accumulate, first, fma, index, inlined, kernel, stride
-from ...special.normal import quick_exp
+from ...special.vector_exp import vector_exp
 from .chain import Chain
 from .gaps import ACTIVE, DOWN, INACTIVE, SCALE, UP, sum_table
 from .tokens import HIT, MISS, Tokens
@@ -88,7 +88,7 @@ def _smooth(
             # Both densities of a p-value are divided by p^(a - 1), so that neither exceeds 1.
             for j in range(size):
                 exponent = (1.0 - a) * log_p[index(shift + low + j)]
-                emitted[index(low + j)] = quick_exp(max(exponent, -700.0))
+                emitted[index(low + j)] = vector_exp(exponent)
                 loglik = accumulate(loglik, -exponent)
         for place in range(low, low + size):
             k = index(place + shift)
