@@ -9,10 +9,28 @@ from .measure import machine
 from .peers import peers
 from .scale import scale
 from .scoring import methods, pipeline, selection
+from .temporal_descriptive import descriptive
+from .temporal_hmm import hmm, recast
+from .temporal_kalman import kalman
 
 SECTIONS = {
     f.__name__: f
-    for f in (methods, fitted, gloss, pipeline, selection, peers, files, graphs, startup, scale)
+    for f in (
+        methods,
+        fitted,
+        gloss,
+        descriptive,
+        kalman,
+        hmm,
+        recast,
+        pipeline,
+        selection,
+        peers,
+        files,
+        graphs,
+        startup,
+        scale,
+    )
 }
 
 if __name__ == "__main__":

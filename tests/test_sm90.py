@@ -28,6 +28,8 @@ def exercise_every_kernel():
     ns.gloss(random_graph(0, n_nodes=300, n_rows=9000), directed=False)  # enough to transform
     ns.disparity(counts).keep(correction="bh")
     exercise_temporal_data(source, target, weight)
+    exercise_temporal_descriptions()
+    exercise_hmm_and_recast(source, target, weight)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fit, "GRID_FROM", 0)
         patch.setattr(fit, "COARSE_FROM", 0)
@@ -48,6 +50,23 @@ def exercise_temporal_data(source, target, weight):
         spans.flatten("duration")
         spans.to_snapshots(2.5, presence="active").to_events().to_snapshots()
     ns.temporal.network([(0, 1, 2), (0, 2, 1)], time=0)
+
+
+def exercise_hmm_and_recast(source, target, weight):
+    rows = {"time": weight % 5, "source": source, "target": target}
+    snapshots = ns.temporal.network(rows, freq=1, directed=False)
+    ns.temporal.hmm(snapshots, a01=0.1, a10=0.1, alpha=0.1, beta=0.1).steps()
+    ns.temporal.recast(snapshots, replicas=1)
+
+
+def exercise_temporal_descriptions():
+    source, target, weight = random_graph(0)
+    rows = {"time": np.arange(len(weight)) % 50, "source": source, "target": target, "w": weight}
+    snapshots = ns.temporal.network(rows, directed=False)
+    ns.temporal.stability(snapshots, step_top=2)
+    ns.temporal.persistence(snapshots, presence="active")
+    ns.temporal.trend(snapshots, t_test=True)
+    ns.temporal.significant_triangles(snapshots)
 
 
 @pytest.fixture

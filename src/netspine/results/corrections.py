@@ -127,5 +127,6 @@ def log_factors(xp: Any, ranks: Array, correction: str, m: int | Array) -> Array
 def _harmonic(xp: Any, m: int | Array) -> Any:
     """``1 + 1/2 + ... + 1/m``."""
     sums, x = xp.cumsum(1.0 / xp.arange(1, 1001)), 1.0 / m
+    listed = xp.minimum(m * 1.0, len(sums)).astype(np.int64)
     series = np.euler_gamma - xp.log(x) + x / 2 - x**2 / 12 + x**4 / 120
-    return xp.where(m <= len(sums), sums[xp.minimum(m, len(sums)) - 1], series)
+    return xp.where(m <= len(sums), sums[listed - 1], series)

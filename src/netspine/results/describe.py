@@ -62,7 +62,7 @@ def selection_sentences(scoring: Scoring, selection: Selection, outcome: str) ->
     return Passage(f"We kept {kept}. The backbone has {outcome}.", citation)
 
 
-def kept_edges(scoring: Scoring, selection: Selection) -> Passage:
+def kept_edges(scoring: Scoring, selection: Selection, noun: str = "edges") -> Passage:
     """The edges that a cut keeps, as the object of a sentence."""
     rule, value = selection.rule, selection.value
     citation = None
@@ -76,11 +76,11 @@ def kept_edges(scoring: Scoring, selection: Selection) -> Passage:
     elif scoring.traits.kind == "score":
         kept = f"the edges with a score of at least {value:.15g}"
     elif selection.correction == "none":
-        kept = f"the edges with p ≤ {value:g}, without correcting for multiple tests"
+        kept = f"the {noun} with p ≤ {value:g}, without correcting for multiple tests"
     else:
         title, citation = CORRECTIONS[selection.correction]
         tests = "" if selection.m is None else f" for {selection.m:,} tests"
-        kept = f"the edges with p ≤ {value:g} after the {title} correction [{{}}]{tests}"
+        kept = f"the {noun} with p ≤ {value:g} after the {title} correction [{{}}]{tests}"
     return Passage(kept, citation)
 
 
@@ -88,5 +88,6 @@ def cut_in_brief(selection: Selection) -> str:
     """For instance, ``alpha=0.05, uncorrected``."""
     brief = f"{selection.rule}={selection.value:.15g}"
     if selection.correction != "none":
-        return f"{brief}, {CORRECTIONS[selection.correction].title} over m={selection.m:,} tests"
+        family = "within each step" if selection.m is None else f"over m={selection.m:,} tests"
+        return f"{brief}, {CORRECTIONS[selection.correction].title} {family}"
     return f"{brief}, uncorrected" if selection.rule == "alpha" else brief

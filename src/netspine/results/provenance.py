@@ -1,8 +1,8 @@
 """Records of how scores and backbones were made."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 
 class Passage(NamedTuple):
@@ -39,6 +39,9 @@ class Traits:
         Whether a score comes with a standard deviation.
     corrected
         Whether the edges' p-values are corrected by default, as those of pairs always are.
+    discrete
+        Whether single weights have a chance of their own, though they need not be counts. The model
+        then has ``beyond(edges)``, the log of P(X > w).
     """
 
     weights: Literal["counts", "positive", "any"]
@@ -47,6 +50,7 @@ class Traits:
     family: Literal["edges", "pairs"] | None = None
     has_sdev: bool = False
     corrected: bool = False
+    discrete: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class Scoring:
         For a paper alone: how the input was prepared, and more on the settings.
     rule
         How `keep` cuts if it is given no other way.
+    derived
+        From the columns of values to any more that tables show.
     """
 
     name: str
@@ -75,6 +81,7 @@ class Scoring:
     preparation: tuple[str, ...] = ()
     details: tuple[Passage, ...] = ()
     rule: Rule | None = None
+    derived: Callable[[dict[str, Any]], dict[str, Any]] | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         chosen = {k: v for k, v in self.options.items() if v not in ("auto", None)}

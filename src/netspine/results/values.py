@@ -41,7 +41,8 @@ class EdgeValues:
         return self._values[name]
 
     def _value_columns(self) -> dict[str, Array]:
-        return {"pvalue": self.pvalue, **self._values} if self._has_pvalues else self._values
+        columns = {"pvalue": self.pvalue, **self._values} if self._has_pvalues else self._values
+        return columns | self.scoring.derived(columns) if self.scoring.derived else columns
 
     @property
     def _has_pvalues(self) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..backend import Array, is_array, to_numpy
 from ..errors import InputError
+from ..graph.attributes import blanked
 from ..graph.network import Network
 from ..graph.report import counted
 from ..graph.weights import survey
@@ -95,13 +96,7 @@ class Snapshots(Form):
     def numeric_times(self) -> Array:
         """Each step's distance from the first, in NumPy's float64: in days, unless numbers."""
         with self._device.active():
-            distance = to_numpy(self._distances())
-        clock = self._parts.clock
-        return (
-            distance
-            if clock.is_numeric
-            else distance / float(clock.ticks_in(NANOSECONDS["d"]) or 1)
-        )
+            return to_numpy(self._elapsed())
 
     @cached_property
     def positions(self) -> Array:
@@ -205,6 +200,31 @@ class Snapshots(Form):
     def _distances(self) -> Array:
         starts = self._parts.steps.starts
         return _differences(starts, starts[:1])
+
+    def _elapsed(self) -> Array:
+        """`numeric_times`, on the device."""
+        clock = self._parts.clock
+        day = 1 if clock.is_numeric else clock.ticks_in(NANOSECONDS["d"]) or 1
+        return self._distances() / float(day)
+
+    @cached_property
+    def _gap(self) -> float | None:
+        """The time from each step to the next, if that is always the same; 1 for a single step."""
+        starts = self._parts.steps.starts
+        if self.n_steps == 1:
+            return 1.0
+        gaps = _differences(starts[1:], starts[:-1])
+        return float(self._elapsed()[1]) if bool((gaps == gaps[0]).all()) else None
+
+    def _times_of(self, names: tuple[str, ...], columns: dict[str, Array]) -> dict[str, Column]:
+        """A column ``NAME_time`` for each named column of steps, missing where they are -1."""
+        xp, times = self._device.xp, {}
+        for name in names:
+            time, never = self.time_column(xp.maximum(columns[name], 0)), columns[name] < 0
+            if bool(never.any()):
+                time = xp.where(never, np.nan, time) if is_array(time) else blanked(time, never)
+            times[f"{name}_time"] = time
+        return times
 
     def _counts(self) -> Array:
         """The number of edges at each step."""

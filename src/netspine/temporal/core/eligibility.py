@@ -59,6 +59,8 @@ def running_total(device: Device, counts: Array) -> Array:
 def count_eligible(snapshots: Snapshots, edges: Array) -> tuple[Array, Array]:
     """The number of runs of each of the int64 `edges`, and of steps in those runs."""
     xp = snapshots._device.xp
+    if runs := _single_runs(snapshots, edges):
+        return xp.ones(len(edges), dtype=np.int64), (runs[1] - runs[0]).astype(np.int64)
     n_runs, n_steps = (xp.empty(len(edges), dtype=np.int64) for _ in range(2))
     nothing = xp.empty(0, dtype=np.int32)
     _intersect_all(snapshots, edges, n_runs, n_steps, nothing, nothing)
@@ -69,6 +71,9 @@ def eligible_runs(snapshots: Snapshots, edges: Array | None = None) -> Iterator[
     """The maximal runs of the `edges`, by default all, in consecutive blocks."""
     device = snapshots._device
     edges = device.xp.arange(snapshots.n_edges) if edges is None else edges
+    if runs := _single_runs(snapshots, edges):
+        yield Runs(edges, device.xp.arange(len(edges) + 1), *runs)
+        return
     offsets = running_total(device, count_eligible(snapshots, edges)[0])
     for part in batches(device, offsets, block_size(snapshots)):
         yield _runs(snapshots, edges[part], offsets[part.start : part.stop + 1])
@@ -91,6 +96,41 @@ def eligible_steps(
         cost = n / len(runs.edges)
         device.run(_list_steps, len(runs.edges), *runs, *seen, offsets, step, item, cost=cost)
         yield Eligible(runs.edges, offsets, step, item)
+
+
+def pairs_by_step(snapshots: Snapshots) -> Array:
+    """The number of pairs of nodes, ordered if directed, that are present at each step."""
+    xp, presence, steps = snapshots._device.xp, snapshots.presence, snapshots.n_steps
+    come, gone = (
+        xp.searchsorted(xp.sort(bound), xp.arange(steps, dtype=np.int32), side="right")
+        for bound in (presence.begin, presence.end)
+    )
+    return (come - gone) * (come - gone - 1) // (1 if snapshots.directed else 2)
+
+
+def pairs_ever(snapshots: Snapshots) -> int:
+    """The number of pairs of nodes whose lifetimes overlap: all that can have been eligible."""
+    xp, presence = snapshots._device.xp, snapshots.presence
+    lives = xp.flatnonzero(xp.diff(presence.offsets))
+    born, gone = (
+        presence.begin[presence.offsets[lives]],
+        presence.end[presence.offsets[lives + 1] - 1],
+    )
+    apart = int(xp.searchsorted(xp.sort(gone), born, side="right").sum())
+    return (len(lives) * (len(lives) - 1) // 2 - apart) * (2 if snapshots.directed else 1)
+
+
+def _single_runs(snapshots: Snapshots, edges: Array) -> tuple[Array, Array] | None:
+    """The begin and end of each edge's run, if there are edges and no node leaves and returns."""
+    device, union, presence = snapshots._device, snapshots.union, snapshots.presence
+    xp = device.xp
+    if not len(edges) or int(xp.diff(presence.offsets).max()) > 1:
+        return None
+    run = xp.minimum(presence.offsets[:-1], len(presence.begin) - 1)
+    lives = xp.stack([presence.begin[run], presence.end[run]], axis=1)
+    begin, end = (xp.empty(len(edges), dtype=np.int32) for _ in range(2))
+    device.run(_overlap, len(edges), edges, union.source, union.target, lives, begin, end)
+    return begin, end
 
 
 def _runs(snapshots: Snapshots, edges: Array, offsets: Array) -> Runs:
@@ -119,6 +159,17 @@ def _first_after(end: Array, low: Int, high: Int, step: Int) -> Int:
         if low + reach <= high and end[index(low + reach - 1)] <= step:
             low += reach
     return low
+
+
+@kernel
+def _overlap(
+    start: int, stop: int, edges: Array, source: Array, target: Array, lives: Array, begin: Array,
+    end: Array,
+) -> None:  # fmt: skip
+    for i in range(first(start), stop, stride()):
+        u, v = index(source[index(edges[i])]), index(target[index(edges[i])])
+        begin[i] = max(lives[u, 0], lives[v, 0])
+        end[i] = min(lives[u, 1], lives[v, 1])
 
 
 @kernel

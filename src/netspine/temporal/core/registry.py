@@ -75,14 +75,16 @@ def _score(data: Any, method: Method, options: dict[str, Any]) -> TemporalScores
         result: Any = method.fit(snapshots, **scoring.options)
     for note in result.notes:
         warnings.warn(note, FitWarning, stacklevel=3)
+    named = {*options} if scoring.options.get("observe") == "presence" else {*options, "test"}
     scoring = replace(
         scoring,
-        options={k: v for k, v in scoring.options.items() if k in options or k == "test"},
+        options={k: v for k, v in scoring.options.items() if k in named},
         traits=result.traits or scoring.traits,
         preparation=tuple(snapshots.record.sentences()),
         details=result.details,
         findings=result.findings,
         notes=result.notes,
         rule=result.rule,
+        derived=functools.partial(snapshots._times_of, result.step_columns),
     )
     return TemporalScores(snapshots, scoring, result)

@@ -45,6 +45,8 @@ class Result:
         The number of tests, if the family is the pairs.
     lists_absent
         Whether `by_step` has a row for every eligible step, and not just for the observed ones.
+    step_columns
+        Those of `values` that hold steps, or -1. Tables add each one's time, as ``NAME_time``.
     """
 
     values: dict[str, Array]
@@ -57,6 +59,7 @@ class Result:
     rule: Rule | None = None
     traits: Traits | None = None
     n_pairs: Callable[[], int] = field(default=int)
+    step_columns: tuple[str, ...] = ()
 
 
 class TemporalScores(Scores):

@@ -36,7 +36,8 @@ def significant_by_step(
     possible = log_p <= lenient[step]
     if correction == "bonferroni" or not bool(possible.any()):
         return possible
-    values, at, offsets = _ascending(device, *device.compress(possible, log_p, step), n_steps)
+    values, at = device.compress(possible, log_p, step)
+    values, at, offsets = _ascending(device, values, at, n_steps)
     ranks = xp.arange(1, len(values) + 1, dtype=np.float64)
     ranks -= offsets[at]
     passes = log_factors(xp, ranks, correction, m[at]) + values <= level

@@ -58,7 +58,10 @@ def _record(plan: Plan, aggregate: str | None) -> Record:
     if schedule is not None and plan.steps is schedule.steps and aggregate is None:
         return replace(schedule.record, presence=plan.rule)
     form = form if schedule is None else "snapshots"
-    return Record(form, plan.freq, plan.origin, aggregate or "sum", plan.rule, len(plan.steps))
+    record = Record(form, plan.freq, plan.origin, aggregate or "sum", plan.rule, len(plan.steps))
+    if schedule is not None and (schedule.record.earlier or schedule.record.filters):
+        return replace(record, earlier=tuple(schedule.record.sentences()))
+    return record
 
 
 def _as_listed(plan: Plan) -> Presence:

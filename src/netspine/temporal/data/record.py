@@ -36,6 +36,8 @@ class Record:
         A time at which a bin starts: the one given, or else the first.
     aggregate, presence : str
         How a pair's rows in a step were combined, and the rule of `Presence`.
+    earlier, filters
+        Sentences on the edge-steps that were left out before these steps were made, and since.
 
     Examples
     --------
@@ -51,6 +53,8 @@ class Record:
     aggregate: str
     presence: str
     n_steps: int
+    earlier: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()
 
     def sentences(self) -> list[str]:
         """What was done, in the past tense."""
@@ -67,4 +71,4 @@ class Record:
         weighed = f"A pair's weight at a step was {_WEIGHTS[self.aggregate]}."
         present = f"A node counted as present {_PRESENT[self.presence]}."
         as_given = self.form == "snapshots" and self.freq is None and self.aggregate == "sum"
-        return [made, present] if as_given else [made, weighed, present]
+        return [*self.earlier, made, *[weighed] * (not as_given), present, *self.filters]

@@ -1,0 +1,1 @@
+"""Scores that describe an edge's history, without a model."""
