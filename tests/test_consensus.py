@@ -39,7 +39,7 @@ def test_static_and_temporal_backbones(device, tmp_path):
         ns.temporal.persistence(snapshots, rank_by="max_run").keep(top=6),
         ns.temporal.step_backbones(snapshots),
     )
-    assert agreed.votes.tolist() == [3] * 6
+    assert agreed.to_pandas().votes.tolist() == [3] * 6
     assert agreed.n_nodes == 30
     for words in ("disparity filter", "longest run", "At each step", "all 3 backbones", "PNAS"):
         assert words in agreed.describe()

@@ -10,6 +10,7 @@ from netspine.results.cut import Cut
 from netspine.temporal.core.stacking import StepTest
 from netspine.temporal.core.step_cuts import StepCut, kept_observations, significant_by_step
 
+from .support import CONFIGURATIONS
 from .temporal_support import random_snapshots
 
 CASES = [
@@ -39,6 +40,21 @@ def test_each_step_is_cut_as_if_alone(backend, name, options, cut, directed):
     for t in np.unique(step):
         alone = ns.score(snapshots.at(t), name, **options).keep(**cut)
         assert kept[step == t].tolist() == to_numpy(alone.mask).tolist()
+
+
+@pytest.mark.parametrize(("name", "options"), CONFIGURATIONS)
+def test_stability_of_every_method(name, options):
+    snapshots = random_snapshots(3, n_steps=3, device="cpu")
+    cuts = [{"top": 5}]
+    if ns.methods()[name].configure(options).traits.kind == "pvalue":
+        cuts += [{}, {"alpha": 0.7, "correction": "hochberg"}]
+    for cut in cuts:
+        given = {f"step_{rule}": value for rule, value in cut.items()}
+        steps = ns.temporal.stability(snapshots, name, test_options=options, **given).steps()
+        observed = steps.to_pandas().query("weight > 0")
+        for t, rows in observed.groupby("step"):
+            alone = ns.score(snapshots.at(t), name, **options).keep(**cut)
+            assert rows.kept.tolist() == alone.mask.tolist()
 
 
 @pytest.mark.parametrize("correction", ["none", *CORRECTIONS])

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -115,25 +115,35 @@ def kept_observations(snapshots: Snapshots, test: StepTest, cut: StepCut) -> Arr
     if rule in values:
         return values[rule] >= value
     if rule != "threshold":
-        cost = values["log_pvalue"] if "log_pvalue" in values else -values["score"]
-        del values
-        return _best(snapshots, cost, cut.cut)
+        return _best(snapshots, values, cut.cut)
     if "log_pvalue" in values:
         return values["log_pvalue"] <= log_level(value)
     return values["score"] >= value
 
 
-def _best(snapshots: Snapshots, cost: Array, cut: Cut) -> Array:
+def _best(snapshots: Snapshots, values: dict[str, Array], cut: Cut) -> Array:
     device, xp = snapshots._device, snapshots._device.xp
-    cost[xp.isnan(cost)] = math.inf
 
     def by_labels(items: Array) -> Array:
         return label_order(snapshots.union, xp.searchsorted(snapshots.offsets, items, "right") - 1)
 
     counts = cut.counts(xp, count_by_step(device, snapshots.step, snapshots.n_steps))
     return best_by_step(
-        device, cost, snapshots.step, counts, lambda items: -snapshots.weight[items], by_labels
+        device,
+        _take_cost(xp, values),
+        snapshots.step,
+        counts,
+        lambda items: -snapshots.weight[items],
+        by_labels,
     )
+
+
+def _take_cost(xp: Any, values: dict[str, Array]) -> Array:
+    """What ranks the observations, least first. It empties `values`, to free their memory."""
+    cost = values["log_pvalue"] if "log_pvalue" in values else -values["score"]
+    values.clear()
+    cost[xp.isnan(cost)] = math.inf
+    return cost
 
 
 def _count_pairs(snapshots: Snapshots) -> Array:

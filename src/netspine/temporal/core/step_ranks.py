@@ -60,6 +60,7 @@ def best_by_step(
     Each of `tie_breakers` gives a further cost for the rows at some places.
     """
     mask, at_cut = _split(device, cost, step, counts)
+    del cost
     tied = device.xp.flatnonzero(at_cut)
     for key in tie_breakers:
         wanted = counts - count_by_step(device, device.compress(mask, step)[0], len(counts))
