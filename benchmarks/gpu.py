@@ -151,6 +151,23 @@ def time_fits(device, n):
         row(title, duration(race(run, repeats=3, patience=20)[0]))
 
 
+def time_kalman(device, n, n_steps=100):
+    """The Kalman backbone of about `n` edge-steps."""
+    source, target, _ = draw(device, n // n_steps)
+    xp = device.xp
+    rows = {
+        "time": xp.repeat(xp.arange(n_steps, dtype=np.int32), len(source)),
+        "source": xp.tile(source, n_steps),
+        "target": xp.tile(target, n_steps),
+        "weight": draw(device, n_steps * len(source))[2],
+    }
+    log = ns.temporal.network(rows, freq=1, directed=False, device=device.name)
+    del rows
+    header(f"{log.n_observations:,} edge-steps", "Method", "Time")
+    (time,) = race(lambda: ns.temporal.kalman(log).keep().n_edges, repeats=3, patience=20)
+    row("Kalman backbone", duration(time))
+
+
 def time_from_host(device, n):
     """What `auto` weighs: the start of a process, and the copy to the device."""
     header("From host arrays to the disparity backbone", "Rows", device.name, "cpu")
@@ -188,6 +205,7 @@ def main(argv=None):
         for edges_per_node in (10, 200):
             time_methods(device, n, edges_per_node)
         time_fits(device, n // 10)
+        time_kalman(device, n)
         time_from_host(device, n)
     return int(not passed)
 

@@ -16,6 +16,13 @@ def dense(n, *, n_steps=100, seed=0):
     }
 
 
+def patchy(n, *, n_steps=100, seed=0):
+    """Like `dense`, with twice the edges, each at a random half of the steps."""
+    rows = dense(2 * n, n_steps=n_steps, seed=seed)
+    kept = np.random.default_rng([seed, 1]).random(len(rows["time"])) < 0.5
+    return {name: column[kept] for name, column in rows.items()}
+
+
 def sparse(n, *, n_steps=10_000, per_edge=10, seed=0):
     """Each edge at a few steps of its own, in a spell of random length, with counts as weights."""
     rng = np.random.default_rng(seed)

@@ -290,3 +290,15 @@ def test_real_networks(data, name):
     needs_step = name.startswith(("foodweb", "trade", "migration", "netscience"))
     log_p = values(ns.gloss(net, step=suggestion(net) if needs_step else None))
     assert (np.isfinite(log_p) & (log_p <= 0)).all()
+
+
+def test_decimal_halves_go_up():
+    source, target, weight = random_graph(0)
+    net = ns.network((source, target, 5 * weight), directed=False)
+    cents = ns.gloss((net.source, net.target, net.weight / 100), step=0.1)
+    np.testing.assert_array_equal(values(cents), values(ns.gloss(net, step=10)))
+
+
+def test_a_star_needs_no_tables():
+    leaves = np.arange(1, 100_000)
+    assert not values(ns.gloss((0 * leaves, leaves, leaves))).any()

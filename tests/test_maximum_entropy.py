@@ -173,10 +173,35 @@ def test_light_edges_beside_a_very_heavy_one(device, name, heavy):
     assert_log_close(scores.log_pvalue, expected, 1e-6)
 
 
+@pytest.mark.parametrize("heavy", [10**5, 10**8, 10**11, 10**15])
+@pytest.mark.parametrize(
+    ("name", "directed", "light"),
+    [
+        ("ecm", True, [(1, 2, 1), (2, 0, 2), (0, 2, 5), (2, 1, 2)]),
+        ("crem", True, [(1, 2, 1), (2, 0, 2), (0, 2, 5), (2, 1, 2)]),
+        ("crem", False, [(0, 2, 4), (0, 3, 1), (1, 3, 3)]),
+    ],
+)
+def test_two_heavy_edges_give_right_light_ones_or_an_error(name, directed, light, heavy):
+    """The heavy pairs' own laws aside, the result hardly depends on how heavy they are."""
+
+    def light_values(heavy):
+        pair = [(0, 1, heavy), (1, 0, 3 * heavy) if directed else (2, 3, 3 * heavy)]
+        return values(ns.score(light + pair, name, directed=directed))[: len(light)]
+
+    if heavy > 10**9:
+        with pytest.raises(ns.ConvergenceError, match="too few digits"):
+            light_values(heavy)
+    else:
+        assert_log_close(light_values(heavy), light_values(10**7), max(1e-6, 30 / heavy))
+
+
 @both_models
 def test_weights_too_far_apart_for_a_float_are_refused(name):
     with pytest.raises(ns.ConvergenceError, match="too few digits"):
         ns.score([(0, 1, 10**14), (1, 2, 3), (2, 0, 7)], name)
+    with pytest.raises(ns.InputError, match="run from 1e-200 to 2|as counts"):
+        ns.score([(0, 1, 1e-200), (1, 2, 1), (2, 3, 2)], name)
     star = ns.score([(0, 1, 10**14), (0, 2, 3)], name)
     assert to_numpy(star.pvalue)[0] == pytest.approx(np.exp(-1))
 

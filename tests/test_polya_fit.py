@@ -46,5 +46,7 @@ def test_the_limits_of_the_search():
     even = ns.polya([(0, 1, 5), (0, 2, 5), (0, 3, 6)], a="ml")
     assert "a = 0, the limit of the search" in even.summary()
     assert ns.polya([(0, 1, 5), (2, 3, 6)], a="ml").model.a == 0
+    huge = [(0, i + 1, 10**10 + 10**5 * x) for i, x in enumerate([0, 7, -6, 1])]
+    assert 1e-9 < ns.polya(huge, a="ml").model.a < 1e-8
     apart = ns.polya([(0, 1, 1e300), (0, 2, 1e-300)], a="ml", form="continuous")
     assert apart.model.a == pytest.approx(600 * np.log(10), rel=1e-5)

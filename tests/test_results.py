@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import netspine as ns
 from netspine.backend import to_numpy
 from netspine.graph.summary import Summary
+from netspine.results.bibtex import bibtex
+from netspine.results.corrections import CORRECTIONS
 
 from .support import CONFIGURATIONS, T, random_graph, rows, values
 
@@ -123,3 +126,22 @@ def test_extract_checks_its_arguments_before_reading(tmp_path):
     ]:
         with pytest.raises(ns.InputError, match=message):
             ns.extract(missing, output, **options)
+
+
+def test_describe_in_markdown_and_bibtex():
+    backbone = ns.ecm(T, max_iterations=99).keep()
+    text = backbone.describe("markdown")
+    assert "(max\\_iterations=99) \\[1\\]" in text
+    assert "\n2. Y. Benjamini" in text
+    assert backbone.describe("bibtex").count("@") == 2
+
+
+def test_every_citation_has_a_bibtex_entry():
+    sources = [*ns.methods().values(), *ns.temporal.methods().values(), *CORRECTIONS.values()]
+    for citation in filter(None, (source.citation for source in sources)):
+        fields = dict(re.findall(r"(\w+) = {+(.*?)}+,?\n", bibtex(citation)))
+        assert len(fields["title"].split()) > 3
+        assert all(
+            re.fullmatch(r"(\w\. )+\w[\w ]+|others", a) for a in fields["author"].split(" and ")
+        )
+        assert fields.get("journal") or fields["howpublished"]

@@ -13,6 +13,7 @@ from netspine.backend.dialect import Kernel
 from netspine.statistical._maximum_entropy import fit, grid
 
 from .support import CONFIGURATIONS, random_graph
+from .temporal_support import random_snapshots
 
 
 def exercise_every_kernel():
@@ -30,6 +31,7 @@ def exercise_every_kernel():
     exercise_temporal_data(source, target, weight)
     exercise_temporal_descriptions()
     exercise_hmm_and_recast(source, target, weight)
+    exercise_kalman()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fit, "GRID_FROM", 0)
         patch.setattr(fit, "COARSE_FROM", 0)
@@ -50,6 +52,13 @@ def exercise_temporal_data(source, target, weight):
         spans.flatten("duration")
         spans.to_snapshots(2.5, presence="active").to_events().to_snapshots()
     ns.temporal.network([(0, 1, 2), (0, 2, 1)], time=0)
+
+
+def exercise_kalman():
+    snapshots = random_snapshots(0)
+    ns.temporal.kalman(snapshots, null="simulate").steps()
+    ns.temporal.kalman(snapshots, "polya", ends="sidak", discrete="random")
+    ns.temporal.kalman(random_snapshots(0, n_nodes=900), "marginal_likelihood")
 
 
 def exercise_hmm_and_recast(source, target, weight):

@@ -15,6 +15,7 @@ def require(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        module = module.partition(".")[0]
         command = f"pip install {_INSTALL.get(module, module)}"
         raise InputError(f"this needs {module}, which cannot be imported: {command}") from error
 

@@ -94,12 +94,13 @@ def _forms() -> dict[Any, Any]:
         if (table[i] & value) != value:  # a read is far cheaper than an atomic operation
             jit.atomic_or(table, i, value)
 
-    functions = ("exp", "expm1", "fabs", "log", "log1p", "sqrt")
+    functions = ("atan", "erfc", "exp", "expm1", "fabs", "log", "log1p", "sqrt")
     return {
         math: types.SimpleNamespace(
             **{name: expression(name, "d->d", f"{name}(in0)") for name in functions},
             isnan=expression("isnan", "d->?", "isnan(in0)"),
             inf=math.inf,
+            pi=math.pi,
             nan=math.nan,
         ),
         dialect.first: expression("first", "q->q", "in0 + blockIdx.x * blockDim.x + threadIdx.x"),

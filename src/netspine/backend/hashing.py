@@ -1,4 +1,4 @@
-"""Hashing for the open-addressing tables of `factorize` and `repeats`."""
+"""Hashing, for open-addressing tables and for random draws."""
 
 import numpy as np
 
@@ -20,3 +20,10 @@ def mix(key: np.uint64) -> np.uint64:
 def slot_of(hashed: np.uint64, size: int) -> Int:
     """A place in a table of `size` entries, from the upper bits of a hash."""
     return np.int64(float(np.int64(hashed >> np.uint64(12))) * 2.0**-52 * size)
+
+
+@inlined
+def uniform(seed: Int, key: Int, counter: Int) -> float:
+    """A draw from (0, 1) that depends on these three int64 alone, on every device."""
+    word = mix(mix(mix(np.uint64(seed) + _ODD) + np.uint64(key)) + np.uint64(counter) * _ODD)
+    return (float(np.int64(word >> np.uint64(12))) + 0.5) * 2.0**-52

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..errors import EqualWeightsWarning, InputError
+from ..errors import EqualWeightsWarning, FitWarning, InputError
 from ..version import __version__
-from . import doctor, extract, methods, score
+from . import doctor, extract, methods, score, temporal
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (extract.extract, score.score, methods.methods, doctor.doctor):
+for command in (extract.extract, score.score, temporal.temporal, methods.methods, doctor.doctor):
     app.command()(command)
 
 
@@ -42,7 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", EqualWeightsWarning)  # the summary says it
+            for category in (EqualWeightsWarning, FitWarning):
+                warnings.simplefilter("ignore", category)  # the summary says it
             app(arguments, prog_name="netspine")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)

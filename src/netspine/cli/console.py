@@ -11,8 +11,6 @@ from typing import Any
 from ..errors import InputError
 from ..io.delimited_writer import write_delimited
 from ..progress import listen
-from ..results.backbone import Backbone
-from ..results.scores import Scores
 
 #: Seconds of work after which progress is shown.
 PATIENCE = 1.5
@@ -77,7 +75,7 @@ def showing_progress(quiet: bool) -> Iterator[None]:
         thread.join()
 
 
-def deliver(result: Scores | Backbone, output: Path | None, *, quiet: bool, describe: bool) -> None:
+def deliver(result: Any, output: Path | None, *, quiet: bool, describe: bool) -> None:
     """Print the table unless it went to `output`, and then what was done."""
     if output is None:
         try:
@@ -91,5 +89,5 @@ def deliver(result: Scores | Backbone, output: Path | None, *, quiet: bool, desc
         print(result.report, result.summary(), sep="\n", file=sys.stderr)
         if output is not None:
             print(f"Wrote {output}.", file=sys.stderr)
-    if describe:
+    if describe and hasattr(result, "describe"):
         print(f"\n{result.describe()}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from .. import temporal
 from ..engine import registry
 from ..results.provenance import Traits
 from .options import describe_values
@@ -13,18 +14,23 @@ _KINDS = {"pvalue": "p-values", "rank": "ranks", "score": "scores"}
 def methods() -> None:
     """List the methods, with what they take, their options and their sources."""
     for name, method in registry.methods().items():
-        lines = [_in_brief(method.traits)]
-        lines += [
-            f"With --form {form}: {_in_brief(traits)}" for form, traits in method.forms.items()
-        ]
-        lines += [
-            f"--{key.replace('_', '-')}: {describe_values(option)}"
-            for key, option in method.options.items()
-        ]
-        print(f"{name}: {method.title}")
-        for line in filter(None, [*lines, method.citation]):
-            print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
-        print()
+        _show(name, method)
+    print("For netspine temporal:\n")
+    for name, method in temporal.methods().items():
+        _show(name, method)
+
+
+def _show(name: str, method: registry.Method) -> None:
+    lines = [_in_brief(method.traits)]
+    lines += [f"With --form {form}: {_in_brief(traits)}" for form, traits in method.forms.items()]
+    lines += [
+        f"--{key.replace('_', '-')}: {describe_values(option)}"
+        for key, option in method.options.items()
+    ]
+    print(f"{name}: {method.title}")
+    for line in filter(None, [*lines, method.citation]):
+        print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
+    print()
 
 
 def _in_brief(traits: Traits) -> str:

@@ -1,16 +1,21 @@
 """Options that several commands share. Those of the methods come from the registry."""
 
+import contextlib
 import inspect
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..engine import registry
 from ..engine.registry import Option, methods
 from ..errors import InputError
 from ..graph.merge import DUPLICATES
+from ..results.corrections import CORRECTIONS
 
+Command = Callable[..., None]
 File = Annotated[
     str,
     typer.Argument(
@@ -31,7 +36,7 @@ Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no summary and
 Describe = Annotated[bool, typer.Option("--describe", help="Also print a methods paragraph.")]
 
 
-def _keyword(
+def keyword(
     name: str, kind: Any, panel: str, help: str, *flags: str, **more: Any
 ) -> inspect.Parameter:
     option = typer.Option(
@@ -47,12 +52,12 @@ def _keyword(
     )
 
 
-def _input_options() -> list[inspect.Parameter]:
+def input_options(without: Collection[str] = ()) -> list[inspect.Parameter]:
     def option(name: str, kind: Any, help: str, *flags: str, **more: Any) -> inspect.Parameter:
-        return _keyword(name, kind, "Input", help, *flags, **more)
+        return keyword(name, kind, "Input", help, *flags, **more)
 
     column = "column, by name or by position from 0."
-    return [
+    options = [
         option("directed", bool, "Needed if rows run both ways.", "--directed/--undirected"),
         option("source", str, f"The source {column}", metavar="COLUMN"),
         option("target", str, f"The target {column}", metavar="COLUMN"),
@@ -67,52 +72,78 @@ def _input_options() -> list[inspect.Parameter]:
         option("sheet", str, "A spreadsheet's sheet, by name or by position from 0."),
         option("device", str, "auto (the default), cpu, cuda or cuda:N."),
     ]
+    return [option for option in options if option.name not in without]
 
 
-def _method_options() -> list[inspect.Parameter]:
+def cut_options(without: Collection[str] = ()) -> list[inspect.Parameter]:
+    def option(name: str, kind: Any, help: str, *flags: str) -> inspect.Parameter:
+        return keyword(name, kind, "What to keep", help, *flags)
+
+    corrections = ", ".join(["auto (the method's own)", "none", *CORRECTIONS])
+    options = [
+        option("alpha", float, "Edges with p at most this. Default: 0.05."),
+        option("correction", str, f"For alpha: {corrections}."),
+        option("m", int, "The number of tests to correct for.", "--tests"),
+        option("top", int, "This many of the best edges."),
+        option("fraction", float, "This share of the edges, from 0 to 1."),
+        option("threshold", float, "Scores of at least this."),
+        option("delta", float, "Scores above this many deviations. Default: 1.64."),
+    ]
+    return [option for option in options if option.name not in without]
+
+
+def method_options(
+    methods: Mapping[str, registry.Method], without: Collection[str] = ()
+) -> list[inspect.Parameter]:
     uses: dict[str, dict[Option, list[str]]] = {}
-    for method in methods().values():
+    for method in methods.values():
         for name, option in method.options.items():
-            uses.setdefault(name, {}).setdefault(option, []).append(method.name)
+            if name not in without:
+                uses.setdefault(name, {}).setdefault(option, []).append(method.name)
     parameters = []
     for name, variants in sorted(uses.items()):
-        first = next(iter(variants))
+        helps = dict.fromkeys(option.help for option in variants)
         details = [
             f"For {', '.join(names)}: {describe_values(option)}."
             for option, names in variants.items()
         ]
-        help = " ".join([first.help, *details])
+        first, flag = next(iter(variants)), name.replace("_", "-")
+        given = (first.kind or str, "Method", " ".join([*helps, *details]))
         if first.choices and first.kind:
             parameters.append(
-                _keyword(name, str, "Method", help, parser=_number_or_word, metavar="VALUE")
+                keyword(name, str, *given[1:], parser=number_or_word, metavar="VALUE")
             )
         else:
-            parameters.append(_keyword(name, first.kind or str, "Method", help))
+            flags = [f"--{flag}/--no-{flag}"] if first.kind is bool else []
+            parameters.append(keyword(name, *given, *flags))
     return parameters
 
 
-def _number_or_word(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text
+def number_or_word(text: str) -> float | str:
+    """The number that `text` spells, if it does."""
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(text)
+    return text
 
 
 def describe_values(option: Option) -> str:
     """For instance, ``strict (default), inclusive``."""
     if option.kind:
         usual = "optional" if option.default is None else f"{option.default} by default"
-        return ", or ".join([usual, *option.choices])
+        return ", or ".join([usual, *(c for c in option.choices if c != option.default)])
     return ", ".join(f"{c} (default)" if c == option.default else c for c in option.choices)
 
 
-def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Make the ``**options`` of `command` stand for those of the input and of the methods."""
-    own = list(inspect.signature(command).parameters.values())[:-1]
-    vars(command)["__signature__"] = inspect.Signature(
-        [*own, *_method_options(), *_input_options()]
-    )
-    return command
+def with_options(*groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
+    """Make the ``**options`` of a command stand for those in the `groups`."""
+
+    def decorate(command: Command) -> Command:
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        vars(command)["__signature__"] = inspect.Signature([*own, *itertools.chain(*groups)])
+        return command
+
+    return decorate
 
 
 def library_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import driver
+from ..engine.registry import methods
 from ..io.writers import check_destination
+from . import options as shared
 from .console import deliver, showing_progress
-from .options import Describe, File, Method, Output, Quiet, library_options, with_shared_options
+from .options import Describe, File, Method, Output, Quiet, library_options, with_options
 
 
-@with_shared_options
+@with_options(shared.method_options(methods()), shared.input_options())
 def score(
     file: File,
     method: Method = "disparity",

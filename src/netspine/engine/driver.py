@@ -17,7 +17,7 @@ from ..graph.summary import Summary
 from ..io.writers import check_destination
 from ..progress import announce
 from ..results.backbone import Backbone
-from ..results.cut import RULES, Cut
+from ..results.cut import KEYWORDS, Cut
 from ..results.scores import Scores
 from .model import Model
 from .registry import Method, find_method, register
@@ -89,7 +89,7 @@ def extract(
     **options
         Those of the method, of `network` and of `Scores.keep`.
     """
-    cut = {name: options.pop(name) for name in (*RULES, "correction", "m") if name in options}
+    cut = {name: options.pop(name) for name in KEYWORDS if name in options}
     own = {name: value for name, value in options.items() if name not in _LOAD_OPTIONS}
     Cut.of(**cut).for_method(find_method(method).configure(own))
     if output is not None:

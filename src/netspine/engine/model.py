@@ -94,8 +94,12 @@ def _at_both_ends(formula: Formula, rule: int) -> Formula:
 
 def _combined(at_end: Function, rule: int) -> Function:
     def both_ends(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
-        a = at_end(weight, table, i, constants)
-        b = at_end(weight, table, j, constants)
+        a = 0.0
+        b = 0.0
+        if rule != _TARGET:
+            a = at_end(weight, table, i, constants)
+        if rule != _SOURCE:
+            b = at_end(weight, table, j, constants)
         log_p = choose_end(rule, a, b)
         log_p = charge_for_ends(rule, log_p, degree(table, i), degree(table, j))
         return math.nan if math.isnan(a) | math.isnan(b) else log_p

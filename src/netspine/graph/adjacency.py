@@ -9,7 +9,7 @@ from ..backend.dialect import Int, first, index, inlined, kernel, prefetch, stri
 
 #: A thread takes at least this many edges, for which it keeps one mark for each node.
 LANE = 256
-#: The marks may take this many bytes, or four for each edge if that is more.
+#: The marks may take this many bytes, or two for each edge if that is more.
 MARK_BYTES = 1 << 20
 _LOW = 2**32 - 1
 _AHEAD = 4
@@ -36,25 +36,21 @@ def adjacency(device: Device, source: Array, target: Array, n_nodes: int) -> Adj
     Adjacency(offsets=array([0, 1, 3, 4]), neighbours=array([1, 0, 2, 1], dtype=int32))
     """
     xp, n = device.xp, len(source)
-    keys, neighbours = xp.empty(n, dtype=np.int64), xp.empty(2 * n, dtype=np.int32)
-    rows = xp.arange(n_nodes + 1) << 32
-
-    def sort_half(upper: int) -> Array:
-        device.run(_half_keys, n, source, target, upper, keys)
-        device.sort(keys)
-        return xp.searchsorted(keys, rows)
-
     # A row is its lower neighbours and then its upper ones. Sorting each half alone saves memory,
     # and the other half's offsets tell how far a neighbour moves when the two are interleaved.
     upper_offsets = xp.zeros(n_nodes + 1, dtype=np.int64)
     if n:
-        lower_end = xp.minimum(source, target)
-        xp.cumsum(xp.bincount(lower_end, minlength=n_nodes), out=upper_offsets[1:])
-        del lower_end
-    lower_offsets = sort_half(0)
-    device.run(_interleave, n, keys, upper_offsets, neighbours)
-    sort_half(1)
-    device.run(_interleave, n, keys, lower_offsets[1:], neighbours)
+        xp.cumsum(xp.bincount(xp.minimum(source, target), minlength=n_nodes), out=upper_offsets[1:])
+    keys, neighbours = xp.empty(n, dtype=np.int64), xp.empty(2 * n, dtype=np.int32)
+
+    def place_half(upper: int, shift: Array) -> None:
+        device.run(_half_keys, n, source, target, upper, keys)
+        device.sort(keys)
+        device.run(_interleave, n, keys, shift, neighbours)
+
+    place_half(0, upper_offsets)
+    lower_offsets = xp.searchsorted(keys, xp.arange(n_nodes + 1) << 32)
+    place_half(1, lower_offsets[1:])
     return Adjacency(lower_offsets + upper_offsets, neighbours)
 
 
@@ -77,7 +73,7 @@ def common_neighbours(device: Device, graph: Adjacency, source: Array, target: A
     keys, bits = xp.empty(n, dtype=np.int64), n.bit_length()
     device.run(_hub_keys, n, source, target, graph.offsets, bits, keys)
     device.sort(keys)
-    lanes = max(min(n // LANE, max(4 * n, MARK_BYTES) // n_nodes), 1)
+    lanes = max(min(n // LANE, max(2 * n, MARK_BYTES) // n_nodes), 1)
     marks = xp.zeros((lanes, n_nodes), dtype=np.uint8)
     given = (keys, bits, source, target, *graph, marks, common)
     device.run(_count_marked, lanes, *given, stage="Counting triangles", cost=16 * n / lanes)

@@ -44,7 +44,7 @@ class Exportable(Protocol):
 def check_destination(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> Path:
     """Refuse a destination that cannot or must not be written, before any work is done."""
     file = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on ~name)
-    with _writing(path):
+    with writing(path):
         if file.is_dir():
             raise InputError(f"{path} is a folder; name a file to write")
         _format(file)
@@ -61,8 +61,8 @@ def write(result: Exportable, path: str | os.PathLike[str], inputs: Iterable[Pat
     suffix, compression = _format(file)
     announce("Writing")
     with (
-        _writing(path),
-        _replacing(file) as raw,
+        writing(path),
+        replacing(file) as raw,
         pa.output_stream(raw, compression=compression) as sink,
     ):
         if suffix in _GRAPH_WRITERS:
@@ -72,7 +72,7 @@ def write(result: Exportable, path: str | os.PathLike[str], inputs: Iterable[Pat
 
 
 @contextmanager
-def _writing(path: str | os.PathLike[str]) -> Iterator[None]:
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except (OSError, pa.ArrowException) as error:
@@ -95,7 +95,7 @@ def _format(file: Path) -> tuple[str, str | None]:
 
 
 @contextmanager
-def _replacing(file: Path) -> Iterator[BinaryIO]:
+def replacing(file: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `file` if the block ends well."""
     if file.exists() and not file.is_file():  # a pipe or a device is not ours to replace
         with file.open("wb") as stream:

@@ -8,8 +8,8 @@ from ..graph.report import counted
 from ..graph.weights import survey
 from ..io.table import Column
 from .describe import (
+    Described,
     cut_in_brief,
-    methods_paragraph,
     scoring_passages,
     selection_sentences,
 )
@@ -17,7 +17,7 @@ from .provenance import Passage, Scoring, Selection
 from .values import EdgeValues, format_pvalue
 
 
-class Backbone(EdgeValues, Network):
+class Backbone(EdgeValues, Described, Network):
     """A `Network` that remembers how it was made. It has all of the original's nodes.
 
     Attributes
@@ -52,9 +52,8 @@ class Backbone(EdgeValues, Network):
         if self._has_pvalues and original.n_edges and not self.n_edges:
             self._smallest_log_p = float(values["log_pvalue"].min())
 
-    def describe(self) -> str:
-        """A methods paragraph, with its references."""
-        return methods_paragraph(history(self))
+    def _history(self) -> list[Passage]:
+        return history(self)
 
     def summary(self) -> str:
         lines = [

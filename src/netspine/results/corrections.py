@@ -20,16 +20,33 @@ class Correction(NamedTuple):
 CORRECTIONS = {
     "bonferroni": Correction(
         "Bonferroni",
-        "C. E. Bonferroni, Pubbl. R. Ist. Super. Sci. Econ. Commer. Firenze 8, 3 (1936).",
+        "C. E. Bonferroni, Teoria statistica delle classi e calcolo delle probabilità, Pubbl. R. "
+        "Ist. Super. Sci. Econ. Commer. Firenze 8, 3 (1936).",
     ),
-    "sidak": Correction("Šidák", "Z. Šidák, J. Am. Stat. Assoc. 62, 626 (1967)."),
-    "holm": Correction("Holm", "S. Holm, Scand. J. Stat. 6, 65 (1979)."),
-    "hochberg": Correction("Hochberg", "Y. Hochberg, Biometrika 75, 800 (1988)."),
+    "sidak": Correction(
+        "Šidák",
+        "Z. Šidák, Rectangular confidence regions for the means of multivariate normal "
+        "distributions, J. Am. Stat. Assoc. 62, 626 (1967).",
+    ),
+    "holm": Correction(
+        "Holm",
+        "S. Holm, A simple sequentially rejective multiple test procedure, Scand. J. Stat. 6, 65 "
+        "(1979).",
+    ),
+    "hochberg": Correction(
+        "Hochberg",
+        "Y. Hochberg, A sharper Bonferroni procedure for multiple tests of significance, "
+        "Biometrika 75, 800 (1988).",
+    ),
     "bh": Correction(
-        "Benjamini-Hochberg", "Y. Benjamini, Y. Hochberg, J. R. Stat. Soc. B 57, 289 (1995)."
+        "Benjamini-Hochberg",
+        "Y. Benjamini, Y. Hochberg, Controlling the false discovery rate: a practical and powerful "
+        "approach to multiple testing, J. R. Stat. Soc. B 57, 289 (1995).",
     ),
     "by": Correction(
-        "Benjamini-Yekutieli", "Y. Benjamini, D. Yekutieli, Ann. Stat. 29, 1165 (2001)."
+        "Benjamini-Yekutieli",
+        "Y. Benjamini, D. Yekutieli, The control of the false discovery rate in multiple testing "
+        "under dependency, Ann. Stat. 29, 1165 (2001).",
     ),
 }
 

@@ -12,6 +12,8 @@ from .corrections import CORRECTIONS
 from .provenance import Scoring
 
 RULES = ("alpha", "top", "fraction", "threshold", "delta")
+#: All arguments of `Scores.keep`.
+KEYWORDS = (*RULES, "correction", "m")
 DEFAULT_ALPHA = 0.05
 DEFAULT_DELTA = 1.64
 

@@ -1,8 +1,13 @@
 """Methods paragraphs that can go into a paper."""
 
+import re
+from abc import ABC, abstractmethod
+
+from ..errors import require_choice
 from ..graph.network import Network
 from ..graph.report import counted
 from ..version import __version__
+from .bibtex import bibtex
 from .corrections import CORRECTIONS
 from .provenance import Passage, Scoring, Selection
 
@@ -35,15 +40,34 @@ def scoring_passages(
     return [*earlier, Passage(opening, scoring.citation), *before, *scoring.details, *after]
 
 
-def methods_paragraph(passages: list[Passage]) -> str:
-    """The passages, followed by their numbered references."""
-    sentences: list[str] = []
-    references: list[str] = []
-    for text, citation in passages:
-        if citation:
-            references.append(f"[{len(references) + 1}] {citation}")
-        sentences.append(text.replace("{}", str(len(references))) if citation else text)
-    return "\n\n".join(filter(None, [" ".join(sentences), "\n".join(references)]))
+class Described(ABC):
+    """A result that can say how it was made."""
+
+    @abstractmethod
+    def _history(self) -> list[Passage]: ...
+
+    def describe(self, format: str = "text") -> str:
+        """A methods paragraph with its references.
+
+        Parameters
+        ----------
+        format : {"text", "markdown", "bibtex"}
+            "bibtex" gives the references alone.
+        """
+        require_choice("format", format, ("text", "markdown", "bibtex"))
+        passages = self._history()
+        cited = list(dict.fromkeys(filter(None, (passage.citation for passage in passages))))
+        if format == "bibtex":
+            return "\n\n".join(map(bibtex, cited))
+        paragraph = " ".join(
+            text.replace("{}", str(cited.index(citation) + 1)) if citation else text
+            for text, citation in passages
+        )
+        if format == "markdown":
+            paragraph = re.sub(r"[\\`*_<\[\]&$~]", r"\\\g<0>", paragraph)
+        entry = "[{}] {}" if format == "text" else "{}. {}"
+        references = "\n".join(entry.format(*item) for item in enumerate(cited, 1))
+        return "\n\n".join(filter(None, [paragraph, references]))
 
 
 def _cleaning(network: Network) -> list[str]:

@@ -12,13 +12,13 @@ from ..io.table import Column
 from .backbone import Backbone, history
 from .corrections import CORRECTIONS, adjust, chosen_correction, significant
 from .cut import Cut
-from .describe import methods_paragraph, scoring_passages
-from .provenance import Scoring, Selection
+from .describe import Described, scoring_passages
+from .provenance import Passage, Scoring, Selection
 from .ranking import best_edges
 from .values import EdgeValues, format_pvalue
 
 
-class Scores(EdgeValues, EdgeTable):
+class Scores(EdgeValues, Described, EdgeTable):
     """The result of a method: `log_pvalue` and `pvalue`, or `score`, for each edge of `network`.
 
     Attributes
@@ -134,12 +134,8 @@ class Scores(EdgeValues, EdgeTable):
             values = self._rescore(which)
         return Scores(self.network, scoring, values, self.model, self._n_pairs, self._rescore)
 
-    def describe(self) -> str:
-        """A methods paragraph, with its references."""
-        earlier = history(self.network)
-        return methods_paragraph(
-            scoring_passages(self.network, self.scoring, self._end_rule, earlier)
-        )
+    def _history(self) -> list[Passage]:
+        return scoring_passages(self.network, self.scoring, self._end_rule, history(self.network))
 
     def summary(self) -> str:
         line = f"Scored by the {self.scoring}"

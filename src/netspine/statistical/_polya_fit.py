@@ -23,9 +23,9 @@ from ..graph.weights import survey
 from ..special.stirling import deviance, digamma_remainder
 
 #: The range that is searched.
-LOWEST_A, HIGHEST_A = 1e-8, 1e4
+LOWEST_A, HIGHEST_A = 1e-12, 1e4
 #: The slope is looked at twice a decade, since the likelihood may have several peaks.
-_SCAN = np.linspace(math.log(LOWEST_A), math.log(HIGHEST_A), 25)
+_SCAN = np.linspace(math.log(LOWEST_A), math.log(HIGHEST_A), 33)
 
 
 def most_likely_a(summary: Summary, *, continuous: bool) -> float:

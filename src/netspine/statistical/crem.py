@@ -16,7 +16,8 @@ from ..special.vector_log import log1p_ratio
 from ._maximum_entropy.classes import classify
 from ._maximum_entropy.fit import Fit, MaxIterations, Settings, Solver, Tolerance, solve
 from ._maximum_entropy.laws import EXPONENTIAL, HIGH, LOW, Z, exponential_gap
-from ._maximum_entropy.model import LEVEL, FittedEnds, end_table
+from ._maximum_entropy.model import LEVEL, FittedEnds, end_table, is_possible
+from ._maximum_entropy.resolution import light_weight
 from .ecm import fit_ecm
 
 
@@ -31,6 +32,7 @@ from .ecm import fit_ecm
         "Its null model draws edges so as to give every node its degree on average, and then "
         "exponential weights so as to give it its strength.",
         family="pairs",
+        discrete=True,
     ),
 )
 def crem(
@@ -81,13 +83,14 @@ def crem(
     if not summary.n_edges:
         return CremModel(by_degree, directed, 1.0, degree_fit, degree_fit)
     unit = math.ldexp(0.5, math.frexp(summary.total_weight / summary.n_edges)[1])
+    light = light_weight(summary) / unit
     classes = classify(device, degree, strength / unit, directed)
     k, s = classes.degree, classes.strength
     z = xp.zeros(len(k) + 1, dtype=np.float64)
     z[classes.of_end] = by_degree[:, Z]
     zeros = xp.zeros(len(k), dtype=np.float64)
     start = xp.stack([z[:-1], k / (2.0 * s), zeros])
-    table, fit = solve(device, EXPONENTIAL, classes, xp.stack([zeros, s]), start, settings)
+    table, fit = solve(device, EXPONENTIAL, classes, xp.stack([zeros, s]), start, settings, light)
     return CremModel(end_table(device, classes, table), directed, unit, degree_fit, fit)
 
 
@@ -116,9 +119,13 @@ class CremModel(FittedEnds):
         formulas = {"log_pvalue": Formula(_log_tail)}
         return PairModel(formulas, self.table, (self._unit,)).score(edges)
 
+    def beyond(self, edges: Edges) -> Array:
+        return self.score(edges)["log_pvalue"]  # only the weight 0 has a chance of its own
+
 
 @inlined
 def _log_tail(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
     rate = exponential_gap(table[i, HIGH], table[i, LOW], table[j, HIGH], table[j, LOW])
     against = 0.0 if table[i, LEVEL] + table[j, LEVEL] > 0.0 else 1.0
-    return -rate * (weight / constants[0]) - log1p_ratio(against, table[i, Z] * table[j, Z])
+    log_p = -rate * (weight / constants[0]) - log1p_ratio(against, table[i, Z] * table[j, Z])
+    return log_p if is_possible(table, i, j) else -math.inf

@@ -1,5 +1,6 @@
 """The enhanced configuration model."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,8 @@ from ..special.vector_log import log1p_ratio, log_ratio
 from ._maximum_entropy.classes import classify
 from ._maximum_entropy.fit import Fit, MaxIterations, Settings, Solver, Tolerance, solve
 from ._maximum_entropy.laws import GEOMETRIC, HIGH, LOW, Z, geometric_gap
-from ._maximum_entropy.model import LEVEL, FittedEnds, end_table
+from ._maximum_entropy.model import LEVEL, FittedEnds, end_table, is_possible
+from ._maximum_entropy.resolution import light_weight
 
 
 @method(
@@ -77,12 +79,18 @@ def ecm(
     """
     settings = Settings(solver, tolerance, max_iterations)
     strength, degree = summary.strengths_and_degrees()
-    table, fit = fit_ecm(summary.device, degree, strength, summary.directed, settings)
+    light = light_weight(summary) if summary.n_edges else 1.0
+    table, fit = fit_ecm(summary.device, degree, strength, summary.directed, settings, light)
     return EcmModel(table, summary.directed, fit)
 
 
 def fit_ecm(
-    device: Device, degree: Array, strength: Array, directed: bool, settings: Settings
+    device: Device,
+    degree: Array,
+    strength: Array,
+    directed: bool,
+    settings: Settings,
+    light: float = 1.0,
 ) -> tuple[Array, Fit]:
     """The table of the ends' parameters, and the record of their fit."""
     xp, total = device.xp, float(degree.sum()) / (2 if directed else 1)
@@ -94,7 +102,7 @@ def fit_ecm(
     shortfall = k / s / (1.0 + xp.sqrt((s - k) / s))
     y = 1.0 - shortfall
     start = xp.stack([k * xp.sqrt(k / s / total), y, (1.0 - y) - shortfall])
-    table, fit = solve(device, GEOMETRIC, classes, xp.stack([k, s - k]), start, settings)
+    table, fit = solve(device, GEOMETRIC, classes, xp.stack([k, s - k]), start, settings, light)
     return end_table(device, classes, table), fit
 
 
@@ -124,6 +132,8 @@ class EcmModel(FittedEnds):
 def _log_tail(weight: float, table: Array, i: int, j: int, constants: Array) -> float:
     gap = geometric_gap(table[i, HIGH], table[i, LOW], table[j, HIGH], table[j, LOW])
     against = 0.0 if table[i, LEVEL] + table[j, LEVEL] > 0.0 else gap
-    log_r = log_ratio(table[i, HIGH] * table[j, HIGH], 1.0, -gap)
+    r = table[i, HIGH] * table[j, HIGH]
+    log_r = log_ratio(r, 1.0, -gap) if r > 0.0 else -math.inf
     beyond = (weight - 1.0) * log_r if weight > 1.0 else 0.0
-    return beyond - log1p_ratio(against, table[i, Z] * table[j, Z])
+    log_p = beyond - log1p_ratio(against, table[i, Z] * table[j, Z])
+    return log_p if is_possible(table, i, j) else -math.inf

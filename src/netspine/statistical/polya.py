@@ -79,8 +79,8 @@ def polya(
         As for `network`.
     a : float or "ml"
         The reinforcement, from 1e-12 to 1e6. The exact form also takes 0, the binomial limit.
-        "ml" takes the value from 1e-8 to 1e4 that makes the weights most likely, with 0 in place
-        of 1e-8 in the exact form. ``scores.model.a`` holds it.
+        "ml" takes the value from 1e-12 to 1e4 that makes the weights most likely, or in the exact
+        form 0 if that is as good. ``scores.model.a`` holds it.
     form : {"exact", "continuous"}
         "exact" needs counts. "continuous" is its limit for large strengths, takes any positive
         weights in any unit, and equals `disparity` at a = 1.
@@ -100,7 +100,8 @@ def polya(
     if a == "ml":
         a = most_likely_a(summary, continuous=form == "continuous")
         limit = ", the limit of the search" * (a in (LOWEST_A, HIGHEST_A))
-        a = 0.0 if a == LOWEST_A and form == "exact" else a
+        if a == LOWEST_A and form == "exact" and a * summary.total_weight < 1e-3:
+            a = 0.0  # so few draws cannot tell the two apart
         findings = (f"Maximum likelihood gave a = {a:.6g}{limit}.",)
     if not (SMALLEST_A <= a <= LARGEST_A or (a == 0 and form == "exact")):
         zero = "0 or " if form == "exact" else ""
@@ -118,12 +119,15 @@ def polya(
     return UrnModel(formula, table, ends, (alpha,), float(a), findings)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class UrnModel(EndModel):
     """The urn, with the reinforcement `a` that was given or fitted."""
 
     a: float = 1.0
     findings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Pólya urn: a={self.a:g}>"
 
 
 @inlined

@@ -10,6 +10,7 @@ from .descriptive.trend import trend
 from .hmm import hmm
 from .kalman import kalman
 from .load import network, read
+from .plots import plot_edges, plot_posteriors, plot_significance
 from .recast import recast
 from .rows import Events, Spans
 from .snapshots import Snapshots
@@ -33,6 +34,9 @@ __all__ = [
     "network",
     "observation_fraction",
     "persistence",
+    "plot_edges",
+    "plot_posteriors",
+    "plot_significance",
     "read",
     "recast",
     "score",

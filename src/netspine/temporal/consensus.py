@@ -20,7 +20,7 @@ from ..io.arrow import as_list
 from ..io.python_objects import Objects
 from ..io.table import Column
 from ..results.backbone import history
-from ..results.describe import methods_paragraph
+from ..results.describe import Described
 from ..results.provenance import Passage
 from ..results.scores import Scores
 from .data.pairs import first_rows, number_pairs
@@ -28,7 +28,7 @@ from .snapshots import Snapshots
 from .step_backbones import StepBackbones
 
 
-class Consensus(Network):
+class Consensus(Described, Network):
     """A `Network` of the edges that enough backbones hold. It has the nodes of them all.
 
     Attributes
@@ -63,10 +63,6 @@ class Consensus(Network):
             replace(leader.report, files=files), survey(device, weight),
         )  # fmt: skip
         self.backbones, self.min_votes, self._n_candidates = backbones, min_votes, n
-
-    def describe(self) -> str:
-        """A methods paragraph, with its references."""
-        return methods_paragraph(self._history())
 
     def summary(self) -> str:
         return f"{super().summary()}\nConsensus: {self._outcome()}."

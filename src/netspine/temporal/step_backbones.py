@@ -7,7 +7,7 @@ from ..backend import Array
 from ..graph.network import Network
 from ..graph.report import counted
 from ..graph.weights import survey
-from ..results.describe import cut_in_brief, methods_paragraph
+from ..results.describe import Described, cut_in_brief
 from ..results.provenance import Passage
 from ..version import __version__
 from .core.eligibility import running_total
@@ -21,7 +21,7 @@ from .load import as_snapshots
 from .snapshots import Snapshots
 
 
-class StepBackbones(Snapshots):
+class StepBackbones(Described, Snapshots):
     """The `Snapshots` of the kept edge-steps, with all the original's nodes, steps and presence.
 
     Attributes
@@ -52,10 +52,6 @@ class StepBackbones(Snapshots):
         """The number of edges kept at each step, on `device`."""
         with self._device.active():
             return self._counts()
-
-    def describe(self) -> str:
-        """A methods paragraph, with its references."""
-        return methods_paragraph(self._history())
 
     def summary(self) -> str:
         how = f"Backbones by the {self._how()}."

@@ -34,11 +34,9 @@ class Equations:
 
     pair_sums: ExactSums | GridSums
 
-    def __init__(
-        self, device: Device, law: Law, classes: Classes, goal: Array, scale: Array
-    ) -> None:
+    def __init__(self, device: Device, law: Law, classes: Classes, goal: Array) -> None:
         self.device, self.law, self.classes, self.count = device, law, classes, classes.count
-        self.goal, self.scale = goal, scale
+        self.goal, self.scale = goal, device.xp.where(goal > 0.0, goal, 1.0)
         self.passes = 0
         self.stepper = Stepper(device, law, classes)
 
@@ -67,6 +65,18 @@ class Equations:
         step = self.device.xp.empty_like(residual)
         self.device.run(_solve_blocks, step.shape[1], point.sums.moments, residual, step)
         return step
+
+    def reconcile(self, point: Point, residual: Array) -> None:
+        """If directed, give both sides the same total lack of weight, as but for rounding.
+
+        No step could remove a difference, so it goes to the ends that feel it least.
+        """
+        if len(sides := self.classes.sides) == 2:
+            variance, lack = point.sums.moments[VV], residual[WEIGHT] * self.count
+            excess = float(lack[sides[0]].sum() - lack[sides[1]].sum())
+            share = excess / (float((variance * self.count).sum()) or 1.0)
+            residual[WEIGHT, sides[0]] -= share * variance[sides[0]]
+            residual[WEIGHT, sides[1]] += share * variance[sides[1]]
 
     def dot(self, a: Array, b: Array) -> float:
         """The inner product over ends, in which the Jacobian is symmetric."""

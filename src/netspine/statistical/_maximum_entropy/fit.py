@@ -19,6 +19,7 @@ from .grid import WIDTH, GridSums
 from .laws import HIGH, WEIGHT, Law, Z
 from .newton import newton
 from .pair_sums import ExactSums
+from .resolution import check_digits, leverage, tighten
 
 SolverName: TypeAlias = Literal["auto", "fixed_point", "newton"]
 Solver: TypeAlias = Annotated[
@@ -41,6 +42,7 @@ COARSE_FROM = 50_000
 #: How often the grid is refined if the exact sums of a sample miss the tolerance.
 REFINEMENTS = 3
 SAMPLE = 64
+_MARGIN = 5
 #: A solver has stalled if its residual has not halved in this many iterations.
 _PATIENCE = {"fixed_point": 12, "newton": 60}
 _SOLVERS: dict[str, Callable[[Equations, Point], Iterator[Point]]] = {
@@ -58,8 +60,8 @@ class Settings:
     max_iterations: int | None
 
     def __post_init__(self) -> None:
-        if self.tolerance is not None and not 1e-14 <= self.tolerance < 1:
-            raise InputError(f"tolerance must be from 1e-14 to below 1; got {self.tolerance}")
+        if self.tolerance is not None and not 1e-14 <= self.tolerance <= 0.01:
+            raise InputError(f"tolerance must be from 1e-14 to 0.01; got {self.tolerance}")
         if self.max_iterations is not None and self.max_iterations < 1:
             raise InputError(f"max_iterations must be 1 or more; got {self.max_iterations}")
 
@@ -91,48 +93,60 @@ class Fit:
     grid: bool = False
 
     def finding(self, constraints: str) -> str:
+        error = max(self.residual, 1e-16)
         checked = ", with interpolated sums that were checked on a sample" * self.grid
         return (
-            f"The fit met the {constraints} to a relative error of {self.residual:.0e} in "
+            f"The fit met the {constraints} to a relative error of {error:.0e} in "
             f"{counted(sum(self.iterations.values()), 'iteration')}{checked}."
         )
 
 
 def solve(
-    device: Device, law: Law, classes: Classes, goal: Array, table: Array, settings: Settings
-) -> tuple[Array, Fit]:
+    device: Device, law: Law, classes: Classes, goal: Array, table: Array, settings: Settings,
+    light: float,
+) -> tuple[Array, Fit]:  # fmt: skip
     """The parameters under which the expected degrees and weights are `goal`, from `table`.
+
+    `light` is the weight of a light edge.
 
     Raises
     ------
     ConvergenceError
-        If the tolerance is missed.
+        If the tolerance is missed, or the light edges are lost in the rounding of heavy ones.
     """
     on_grid = len(classes.key) > GRID_FROM * len(classes.sides)
     tolerance = settings.tolerance or (GRID_TOLERANCE if on_grid else EXACT_TOLERANCE)
     # On the grid, most of the tolerance is left for the error of interpolation.
     aim = max(tolerance / 100, min(tolerance, 1e-13)) if on_grid else tolerance
-    scale = _scale(device, classes, goal, aim)
-    equations = Equations(device, law, classes, goal, scale)
+    accuracy = max(10 * tolerance if on_grid else 1e4 * tolerance, 1e-6)  # of a log p-value
+    equations = Equations(device, law, classes, goal)
     iterations: dict[str, int] = {}
     if len(classes.key) > COARSE_FROM:
         table = _coarse_start(equations, table, settings, iterations)
+    # The weights say what the light edges need at first, and the parameters once they are near.
+    tighten(equations, accuracy * light * classes.degree / 10, aim)
     for refinement in range(REFINEMENTS + 1 if on_grid else 1):
-        equations.pair_sums = (
-            GridSums(device, law, classes, WIDTH / 2**refinement)
-            if on_grid
-            else ExactSums(device, law, classes)
-        )
-        table, residual = _iterate(equations, table, aim, settings, iterations)
-        if on_grid and residual <= tolerance:
-            residual = max(_sampled_error(equations, table), residual)
-        elif not residual <= tolerance:
+        if on_grid:
+            equations.pair_sums = GridSums(device, law, classes, WIDTH / 2**refinement)
+        else:
+            equations.pair_sums = ExactSums(device, law, classes)
+        table, error = _iterate(equations, table, aim, settings, iterations)
+        while error <= aim and tighten(equations, accuracy / 100 / leverage(equations, table), aim):
+            table, error = _iterate(equations, table, aim, settings, iterations)
+        if error < 1e-2:
+            check_digits(equations, table, accuracy / 8)
+        residual = error
+        if aim < error < _MARGIN * aim:  # rounding may keep a tightened goal just out of reach
+            residual = _relative_error(equations, equations.at(table).residual, slice(None))
+        if not residual <= tolerance:
             break
+        if on_grid:
+            residual = max(_sampled_error(equations, table), residual)
         if residual <= tolerance:
             fit = Fit(iterations, equations.passes, residual, tolerance, len(classes.key), on_grid)
             return table, fit
     done = sum(iterations.values())
-    remedies = ["a larger tolerance= (--tolerance)"]
+    remedies = ["a larger tolerance= (--tolerance)" if residual < 0.01 else "another method"]
     if settings.solver == "fixed_point":
         remedies.insert(0, "solver='newton' (--solver newton)")
     if done >= (settings.max_iterations or MAX_ITERATIONS):
@@ -148,11 +162,11 @@ def _coarse_start(
     equations: Equations, table: Array, settings: Settings, iterations: dict[str, int]
 ) -> Array:
     """`table`, moved close to the solution by a fit of merged classes, if that is far cheaper."""
-    device, law, xp = equations.device, equations.law, equations.device.xp
+    device, law = equations.device, equations.law
     classes, goal, member, group = coarsen(device, equations.classes, equations.goal)
     if 2 * len(member) > len(group):
         return table
-    coarse = Equations(device, law, classes, goal, xp.where(goal > 0.0, goal, 1.0))
+    coarse = Equations(device, law, classes, goal)
     coarse.pair_sums = GridSums(device, law, classes, WIDTH)
     start = table.take(member, axis=1)
     solution, _ = _iterate(coarse, start, GRID_TOLERANCE, settings, iterations)
@@ -191,37 +205,6 @@ def _iterate(
     return table, best
 
 
-def _scale(device: Device, classes: Classes, goal: Array, aim: float) -> Array:
-    """What each residual is measured against: its goal, unless one node is lopsided.
-
-    If the strongest node's weight nearly all goes to a few others that have little else, then the
-    small difference between its strength and theirs decides the law of all their light edges.
-    """
-    xp = device.xp
-    scale = xp.where(goal > 0.0, goal, 1.0)
-    if len(classes.sides) > 1:  # the totals of the two sides are equal, which settles it
-        return scale
-    order = xp.argsort(-goal[WEIGHT], kind="stable")
-    weight = goal[WEIGHT][order]
-    top = float(weight[0])
-    is_star = 2 * float(classes.degree.max()) == float((classes.degree * classes.count).sum())
-    if is_star or float(classes.count[order[0]]) > 1:
-        return scale
-    imbalance = xp.abs(xp.cumsum(weight * classes.count[order]) - 2.0 * top)
-    imbalance[:-1] += weight[1:]
-    light = float(imbalance.min())
-    if top > 1e3 * light > 0.0:
-        if (needed := 2.0**-52 * top / (1e3 * light)) > aim:
-            raise ConvergenceError(
-                f"the heaviest edges outweigh the others at their nodes {top / light:.0e} times, "
-                f"which leaves too few digits to fit the light ones: the relative residual cannot "
-                f"go below {needed:.0e}. Use a larger tolerance= (--tolerance), or another method",
-                needed,
-            )
-        scale[WEIGHT] = xp.minimum(scale[WEIGHT], 1e3 * light)
-    return scale
-
-
 def _sampled_error(equations: Equations, table: Array) -> float:
     """The error of the exact sums of evenly spread classes, of extreme ones, and of their twins."""
     device, classes = equations.device, equations.classes
@@ -234,4 +217,9 @@ def _sampled_error(equations: Equations, table: Array) -> float:
     twins = classes.twin[sample].astype(np.int64)
     sample = xp.unique(xp.concatenate([sample, twins[twins >= 0]]))
     exact = ExactSums(device, equations.law, classes, sample).at(table).moments[: WEIGHT + 1]
-    return float((xp.abs(exact - equations.goal[:, sample]) / equations.scale[:, sample]).max())
+    return _relative_error(equations, exact - equations.goal[:, sample], sample)
+
+
+def _relative_error(equations: Equations, residual: Array, classes: Array | slice) -> float:
+    xp, goal = equations.device.xp, equations.goal[:, classes]
+    return float((xp.abs(residual) / xp.where(goal > 0.0, goal, 1.0)).max())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...backend import Array, Device, device_of
+from ...backend.dialect import inlined
 from .classes import Classes
 from .laws import Z
 
@@ -18,6 +19,12 @@ def end_table(device: Device, classes: Classes, table: Array) -> Array:
     rows[:-1, :LEVEL] = table.transpose()
     rows[:-1, LEVEL] = classes.level
     return rows.take(classes.of_end, axis=0)
+
+
+@inlined
+def is_possible(table: Array, i: int, j: int) -> bool:
+    """Whether the model lets these two ends have an edge."""
+    return (table[i, LEVEL] + table[j, LEVEL] >= 0.0) & (table[i, Z] * table[j, Z] > 0.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

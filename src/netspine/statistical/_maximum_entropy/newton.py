@@ -28,6 +28,7 @@ def newton(equations: Equations, point: Point) -> Iterator[Point]:
 
 def _conjugate_gradients(equations: Equations, point: Point, tolerance: float) -> Array:
     residual = point.residual.copy()
+    equations.reconcile(point, residual)
     direction = equations.solve_blocks(point, residual)
     step = 0.0 * direction
     size = equations.dot(residual, direction)
@@ -38,6 +39,7 @@ def _conjugate_gradients(equations: Equations, point: Point, tolerance: float) -
             break
         step += size / curvature * direction
         residual -= size / curvature * change
+        equations.reconcile(point, residual)
         # In the usual norm, the ends that are hardest to fit would count for next to nothing.
         if not equations.error(residual) > tolerance * point.error:
             break

@@ -59,8 +59,7 @@ class Stepper:
         """
         device, step = self._device, step.copy()
         if self._bulk:
-            v = device.xp.empty(table.shape[1], dtype=np.float64)
-            device.run(self._find_v, len(v), table, v)
+            v = self.v(table)
             if not (straight and self._is_open(v + step[1])):
                 self._bend(v, step[1])
             if len(self._bulk) == 2:
@@ -68,6 +67,11 @@ class Stepper:
         moved = device.xp.empty_like(table)
         device.run(self._advance, table.shape[1], table, step, moved, cost=8)
         return moved, step
+
+    def v(self, table: Array) -> Array:
+        v = self._device.xp.empty(table.shape[1], dtype=np.float64)
+        self._device.run(self._find_v, len(v), table, v)
+        return v
 
     def _bend(self, v: Array, dv: Array) -> None:
         tops = [_two_largest(v, part) for part in self._bulk]

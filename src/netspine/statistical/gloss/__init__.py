@@ -29,6 +29,7 @@ _FINEST = 10_000
         "Its null model keeps the edges and draws their weights from the observed histogram, given "
         "the strengths of both ends; real or very large weights must be rounded to a step.",
         family="edges",
+        discrete=True,
     ),
 )
 def gloss(

@@ -32,11 +32,16 @@ def fit(summary: Summary, extent: Extent, step: float, budget: Budget) -> Window
     scale, highest = fit_scale(summary, extent, step)
     budget.hold(highest)
     histogram, strength, degree = tally(summary, scale, highest)
+    degree = device.xp.where(_has_tests(summary, degree), degree, 1)
     if not highest or int(degree.max()) < 2:
         ends = device.xp.zeros((len(degree), 3), dtype=np.int64)
         return WindowModel(scale, histogram, ends, device.xp.zeros((2, 1)))
     terms = float((degree.astype(np.float64) * histogram.count_up_to(strength)).sum()) / 2
     budget.spend(_TERM_COST * terms)
+    # Each degree needs a window, which covers about as many levels as its ends can have.
+    widest = device.xp.zeros(int(degree.max()) + 1, dtype=np.int64)
+    device.xp.maximum.at(widest, degree, device.xp.minimum(strength, highest))
+    budget.hold(int(widest[2:].sum()) // 2)
     tilts = Tilts.of(device, histogram, int(degree.max()), budget)
     windows = lay_out(histogram, tilts, strength, degree, budget)
     model = WindowModel(scale, histogram, windows.ends, windows.values)
@@ -53,6 +58,16 @@ def fit(summary: Summary, extent: Extent, step: float, budget: Budget) -> Window
         tilt = tilts.aim(windows.cut[chosen], windows.draws[chosen], rest, _RETRY_LOSS)
         risk = _SMALL + _EDGE_COST * summary.n_edges if attempt < _RETRIES else math.inf
     return model
+
+
+def _has_tests(summary: Summary, degree: Array) -> Array:
+    """Whether each end has a partner with other edges. Without one, all of its edges have p = 1."""
+    tested = summary.device.xp.zeros(len(degree), dtype=np.bool_)
+    for edges in summary.chunks():
+        ends = edges.source, edges.target + edges.target_offset
+        for end in summary.device.compress((degree[ends[0]] > 1) & (degree[ends[1]] > 1), *ends):
+            tested[end] = True
+    return tested
 
 
 def _plan(

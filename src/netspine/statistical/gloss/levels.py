@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -43,15 +44,19 @@ class Scale:
     divisor: int = 1
 
     def levels(self, edges: Edges) -> Array:
-        steps = edges.device.xp.floor((edges.weight - self.origin) / self.step + 0.5)
-        levels = steps.astype(np.int64)
+        levels = self.steps(edges.device.xp, edges.weight).astype(np.int64)
         return levels // self.divisor if self.divisor > 1 else levels
+
+    def steps(self, xp: Any, weight: Array) -> Array:
+        # A decimal that lies halfway may be a few bits short of it, and must still go up.
+        slack = xp.minimum(weight / self.step * 2.0**-50, 1e-6)
+        return xp.floor((weight - self.origin) / self.step + slack + 0.5)
 
 
 def fit_scale(summary: Summary, extent: Extent, step: float) -> tuple[Scale, int]:
     """The scale whose divisor is the greatest that all levels have, and its highest level."""
     scale = Scale(extent.lightest, step)
-    divisor = highest = math.floor(extent.width / step + 0.5)
+    divisor = highest = int(scale.steps(np, extent.heaviest))
     for edges in summary.chunks():
         if divisor > 1 and len(edges.weight):
             levels = scale.levels(edges)

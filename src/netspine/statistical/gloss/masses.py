@@ -23,7 +23,7 @@ _SAFE = FLUSHED * 1e15
 _NEGLIGIBLE = 80.0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WindowModel:
     """The fitted filter. It can score the edges that it was fitted to."""
 
@@ -33,11 +33,21 @@ class WindowModel:
     values: Array
     findings: tuple[str, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<GloSS null model: {self.histogram.distinct:,} distinct weights>"
+
     def score(self, edges: Edges) -> dict[str, Array]:
+        return {"log_pvalue": self._log_tail(edges, strict=False)}
+
+    def beyond(self, edges: Edges) -> Array:
+        """The log chance of a larger weight than each edge's."""
+        return self._log_tail(edges, strict=True)
+
+    def _log_tail(self, edges: Edges, strict: bool) -> Array:
         out = edges.device.xp.empty(len(edges.weight), dtype=np.float64)
-        arguments = *self._arguments(edges), out
+        arguments = *self._arguments(edges), int(strict), out
         edges.device.run(_score, len(out), *arguments, stage="Scoring", cost=self._edge_cost)
-        return {"log_pvalue": out}
+        return out
 
     def doubts(
         self, chunks: Iterable[Edges], windows: Windows, changed: Array
@@ -122,17 +132,18 @@ def _log_share(part: float, rest: float) -> float:
 @kernel
 def _score(
     start: int, stop: int, source: Array, target: Array, offset: int, rank: Array,
-    levels: Array, shares: Array, run: int, ends: Array, values: Array, out: Array,
+    levels: Array, shares: Array, run: int, ends: Array, values: Array, strict: int, out: Array,
 ) -> None:  # fmt: skip
     for e in range(first(start), stop, stride()):
         i = np.int64(source[e])
         j = target[e] + offset
+        u = rank[e] + strict
         reach = min(ends[i, REACH], ends[j, REACH])
-        log_p = 0.0
-        if rank[e] > 0 and rank[e] < reach:
+        log_p = -math.inf if strict else 0.0
+        if u > 0 and u < reach:
             a = ends[i, PLACE]
             b = ends[j, PLACE]
-            head, tail = _split(levels, shares, run, values, a, values, b, rank[e], reach)
+            head, tail = _split(levels, shares, run, values, a, values, b, u, reach)
             log_p = _log_share(tail, head)
         out[e] = log_p
 

@@ -52,9 +52,10 @@ class EdgeSteps(NamedTuple):
 
 
 class Part(NamedTuple):
-    """The `model` of some steps, and the edge-steps at `items` as its `edges`."""
+    """The `model` of some steps, and the edge-steps `asked` at `items`, as its `edges`."""
 
     items: Array | slice
+    asked: EdgeSteps
     edges: Edges
     model: Model
     summary: Summary
@@ -180,7 +181,7 @@ class _Stacker:
                 error.args = (f"at the step at {snapshots._time(steps.start)}, {error}",)
             raise
         edges = net._edges._replace(source=codes[-2], target=codes[-1], weight=chosen[-1].weight)
-        return Part(items[-1], edges, model, summary)
+        return Part(items[-1], chosen[-1], edges, model, summary)
 
     def _encode(self, steps: slice, chosen: list[EdgeSteps]) -> tuple[int, list[Array]]:
         """The number of (node, step) codes, and those of each set's sources and targets."""

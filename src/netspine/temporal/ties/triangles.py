@@ -14,7 +14,7 @@ from ...io.graphs import Graph
 from ...io.table import Column
 from ...results.corrections import chosen_correction, significant
 from ...results.cut import Cut
-from ...results.describe import cut_in_brief, kept_edges, methods_paragraph, scoring_passages
+from ...results.describe import Described, cut_in_brief, kept_edges, scoring_passages
 from ...results.provenance import Passage, Selection
 from ..core.scores import TemporalScores
 from .listing import simultaneous_triangles
@@ -22,7 +22,7 @@ from .model import ActivityModel
 from .pairs import significant_ties
 
 
-class Triangles(Tabular):
+class Triangles(Described, Tabular):
     """Rows of three nodes, ``n_obs``, ``expected``, ``pvalue`` and ``log_pvalue``, best first.
 
     Attributes
@@ -60,8 +60,7 @@ class Triangles(Tabular):
         how = f"Triangles by the {self.ties.scoring} at {cut_in_brief(self.selection)}."
         return "\n".join([self.ties.snapshots.summary(), how, f"Kept {self._outcome()}."])
 
-    def describe(self) -> str:
-        """A methods paragraph, with its references."""
+    def _history(self) -> list[Passage]:
         scoring = self.ties.scoring
         kept, citation = kept_edges(scoring, self.selection, "triangles")
         tested = (
@@ -69,7 +68,7 @@ class Triangles(Tabular):
             f"binomial law with the product of their chances. We kept {kept}: {self._outcome()}."
         )
         fitted = scoring_passages(self.ties.network, scoring, None, [])
-        return methods_paragraph([*fitted, Passage(tested, citation)])
+        return [*fitted, Passage(tested, citation)]
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the table as .csv or .tsv (perhaps .gz or .zst), .parquet or .arrow."""

@@ -1,0 +1,173 @@
+"""``netspine temporal``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .. import temporal as library
+from ..errors import InputError
+from ..extras import require
+from ..io.figures import check_figure_destination, write_figure
+from ..io.writers import check_destination
+from ..results.cut import KEYWORDS, Cut
+from ..temporal.core.registry import find_method
+from ..temporal.load import OPTIONS
+from .console import deliver, showing_progress
+from .options import (
+    Describe,
+    File,
+    Output,
+    Quiet,
+    cut_options,
+    input_options,
+    keyword,
+    library_options,
+    method_options,
+    number_or_word,
+    with_options,
+)
+
+#: Other ways to treat a temporal network, which give no scores.
+_TOOLS = ("step_backbones", "flatten")
+#: The model's parameters whose names the cut and the static methods have taken.
+_FIXED = ("a01", "a10", "alpha", "beta", "a")
+
+
+def _time_options() -> list[Any]:
+    def option(
+        name: str, help: str, kind: Any = str, *flags: str, metavar: str | None = None
+    ) -> Any:
+        return keyword(name, kind, "Time", help, *flags, metavar=metavar)
+
+    column = "column, by name or by position from 0."
+    return [
+        option("time", f"The events' time {column}", metavar="COLUMN"),
+        option("start", f"The spans' start {column}", metavar="COLUMN"),
+        option("end", f"The spans' end {column}", metavar="COLUMN"),
+        option("freq", "The length of a step: a number, 15min, 1h, day, week, month, ..."),
+        option("origin", "A time at which a step starts. Default: the earliest."),
+        option(
+            "aggregate", "A pair's rows in a step: sum (default), count, mean, min, max, duration."
+        ),
+        option(
+            "presence", "When nodes are present: lifetime (default), active, always, or a file."
+        ),
+        option("times", "A file with the times of all steps.", metavar="FILE"),
+        option("unit", "The unit of numeric times since 1970: ns, us, ms, s, min, h or d."),
+        option("timezone", "The zone of the times, such as Europe/Paris."),
+        option("dayfirst", "Whether 01/02 is in February.", bool, "--dayfirst/--no-dayfirst"),
+        option("time_format", "The format of dates, such as %d.%m.%y.", metavar="FORMAT"),
+    ]
+
+
+def _settings(help: str) -> Any:
+    return typer.Option(help=help, metavar="NAME=VALUE", rich_help_panel="Method")
+
+
+@with_options(
+    cut_options(without=("delta",)),
+    _time_options(),
+    method_options(library.methods(), without=("test_options", *_FIXED)),
+    input_options(without=("duplicates", "negative")),
+)
+def temporal(
+    file: File,
+    method: Annotated[
+        str,
+        typer.Option("--method", "-m", help=f"One of {', '.join([*library.methods(), *_TOOLS])}."),
+    ] = "kalman",
+    output: Output = None,
+    every: Annotated[bool, typer.Option("--all", help="List every edge, without a cut.")] = False,
+    steps: Annotated[
+        Path | None, typer.Option(help="Also write the listed edges' values at each step.")
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Also draw them over time, as .png, .svg or .pdf.")
+    ] = None,
+    test_option: Annotated[
+        list[str] | None, _settings("An option of --test, such as a=0.25.")
+    ] = None,
+    fix: Annotated[
+        list[str] | None, _settings(f"Fixes one of the hmm's {', '.join(_FIXED)}.")
+    ] = None,
+    describe: Describe = False,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Keep the edges that matter over time. A method without a cut of its own lists them all."""
+    options = library_options(options)
+    cut = {name: options.pop(name) for name in KEYWORDS if name in options}
+    if test_option:
+        options["test_options"] = _parse("--test-option", test_option)
+    if unknown := set(fixed := _parse("--fix", fix or [])) - set(_FIXED):
+        raise InputError(f"--fix takes {', '.join(_FIXED)}; got {unknown.pop()}")
+    Cut.of(**cut)
+    name = method.lower().replace("-", "_")
+    if (every or name in _TOOLS) and cut:
+        raise InputError(
+            f"{'--all' if every else name} takes no cut, but --{next(iter(cut))} was given"
+        )
+    if steps and name in _TOOLS:
+        raise InputError(f"{name} has no --steps")
+    _check_files(Path(file), options, output, steps, plot)
+
+    with showing_progress(quiet):
+        if name in _TOOLS:
+            result, snapshots = _use_tool(name, file, options | fixed)
+            figure = plot and library.plot_edges(snapshots)
+        else:
+            scores = library.score(file, find_method(name).name, **options, **fixed)
+            has_cut = cut or scores.scoring.rule or scores.scoring.traits.kind != "score"
+            result = scores.keep(**cut) if has_cut and not every else scores
+            edges = None if result is scores else result
+            table = scores.steps(edges) if steps else None
+            figure = plot and _draw(name, scores, edges)
+        if output:
+            result.write(output)
+        if steps and table is not None:
+            table.write(steps)
+        if plot:
+            write_figure(figure, plot)
+    deliver(result, output, quiet=quiet, describe=describe)
+
+
+def _parse(flag: str, settings: list[str]) -> dict[str, Any]:
+    if wrong := [setting for setting in settings if "=" not in setting]:
+        raise InputError(f"{flag} takes NAME=VALUE; got {wrong[0]!r}")
+    pairs = (setting.split("=", 1) for setting in settings)
+    return {name.strip().replace("-", "_"): number_or_word(value) for name, value in pairs}
+
+
+def _check_files(
+    file: Path, options: dict[str, Any], output: Path | None, steps: Path | None, plot: Path | None
+) -> None:
+    inputs = [file, *(Path(options[name]) for name in ("presence", "times") if name in options)]
+    for path in filter(None, (output, steps)):
+        check_destination(path, inputs)
+    if output and steps and output.resolve() == steps.resolve():
+        raise InputError(f"--output and --steps both name {output}")
+    if plot:
+        check_figure_destination(plot)
+        require("matplotlib").use("agg")
+
+
+def _use_tool(name: str, file: str, options: dict[str, Any]) -> tuple[Any, Any]:
+    """The result, and what to plot."""
+    own = {"test", "test_options", *(key for key in options if key.startswith("step_"))}
+    if unknown := set(options) - OPTIONS - (own if name == "step_backbones" else set()):
+        raise InputError(f"{name} has no option {unknown.pop()!r}")
+    if name == "step_backbones":
+        backbones = library.step_backbones(file, **options)
+        return backbones, backbones
+    aggregate = options.pop("aggregate", "sum")
+    network = library.network(file, **options)
+    return network.flatten(aggregate), network
+
+
+def _draw(name: str, scores: Any, edges: Any) -> Any:
+    if name == "kalman":
+        return library.plot_significance(scores, edges)
+    if name == "hmm":
+        return library.plot_posteriors(scores, edges)
+    return library.plot_edges(scores.snapshots, edges)

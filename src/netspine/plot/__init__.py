@@ -1,0 +1,1 @@
+"""Figures from plain columns. They need the plot extra."""
