@@ -1,7 +1,7 @@
 """Two emulated GPUs, so that the CUDA branches of the backend run on any Linux machine.
 
 `arrays` stands in for CuPy, and is stricter. `kernels` builds the generated CUDA C++ with g++.
-Emulation shows neither races nor speed.
+`streams` delays copies, and `memory` runs out on request. Emulation shows neither races nor speed.
 """
 
 import importlib.util
@@ -24,13 +24,15 @@ def why_unavailable():
 @contextmanager
 def emulated_gpus():
     """Make ``device="cuda"`` mean an emulated GPU. Yields the stand-in for CuPy."""
-    from . import arrays, kernels
+    from . import arrays, kernels, memory, streams
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cuda, "import_cupy", lambda: arrays.cupy)
         patch.setattr(cuda_compiler, "launch", kernels.launch)
         cuda.open_gpu.cache_clear()
-        arrays.cupy.downloads.clear()
+        patch.setattr(arrays.cupy, "memory", memory.Memory())
+        for record in (arrays.cupy.downloads, arrays.cupy.uploads, streams.timeline):
+            record.clear()
         try:
             yield arrays.cupy
         finally:

@@ -8,18 +8,28 @@ while their device is current, and count their transfers.
 import contextlib
 import inspect
 import operator
+import threading
 from types import SimpleNamespace
 
 import cupy as real_cupy
 import numpy as np
 
-_current = [None]
+from . import streams
+from .memory import Memory
+
+
+class _Current(threading.local):
+    def __init__(self):
+        self.devices = [None]
+
+
+_current = _Current()
 
 
 def current_device():
-    if _current[-1] is None:
+    if _current.devices[-1] is None:
         raise RuntimeError("GPU work outside `with device.active()` would land on GPU 0")
-    return _current[-1]
+    return _current.devices[-1]
 
 
 class Device:
@@ -27,10 +37,10 @@ class Device:
         self.id = index
 
     def __enter__(self):
-        _current.append(self.id)
+        _current.devices.append(self.id)
 
     def __exit__(self, *_):
-        _current.pop()
+        _current.devices.pop()
 
     def synchronize(self):
         pass
@@ -87,6 +97,7 @@ class DeviceArray:
     def __init__(self, host):
         if host.dtype.kind not in "biufc":
             raise TypeError(f"CuPy has no dtype {host.dtype}")
+        cupy.memory.allocate(host)
         self.host = host
         self.device = Device(current_device())
 
@@ -99,9 +110,13 @@ class DeviceArray:
     def __len__(self):
         return len(self.host)
 
-    def get(self):
+    def get(self, *, out=None, blocking=True):
         cupy.downloads.append(self.host.size)
-        return self.host.copy()
+        assert blocking == (out is None), "not emulated"
+        return self.host.copy() if blocking else streams.download(unwrap(self), out)
+
+    def set(self, arr):
+        streams.upload(arr, unwrap(self))
 
     def item(self):
         return self.host.item()
@@ -168,6 +183,9 @@ class _Cupy:
     def __init__(self):
         #: The number of elements in each transfer to the host.
         self.downloads = []
+        #: The same for `asarray`, in the other direction.
+        self.uploads = []
+        self.memory = Memory()
         self.free_bytes = 80 * 2**30
         self.cache_bytes = 50 * 2**20
         runtime = SimpleNamespace(
@@ -178,9 +196,16 @@ class _Cupy:
                 "l2CacheSize": self.cache_bytes,
             },
             memGetInfo=lambda: (self.free_bytes, 80 * 2**30),
+            CUDARuntimeError=real_cupy.cuda.runtime.CUDARuntimeError,
         )
         assert all(hasattr(real_cupy.cuda.runtime, name) for name in vars(runtime))
-        self.cuda = SimpleNamespace(Device=Device, runtime=runtime)
+        self.cuda = SimpleNamespace(
+            Device=Device,
+            Stream=streams.Stream,
+            alloc_pinned_memory=streams.PinnedMemory,
+            runtime=runtime,
+        )
+        assert all(hasattr(real_cupy.cuda, name) for name in vars(self.cuda))
         self.fft = SimpleNamespace(
             **{
                 name: _checked(name, getattr(real_cupy.fft, name), getattr(np.fft, name))
@@ -195,6 +220,7 @@ class _Cupy:
         if isinstance(array, DeviceArray):
             same = array.device.id == current_device()
             return array if same else DeviceArray(array.host.copy())
+        self.uploads.append(np.size(array))
         return DeviceArray(np.array(array))
 
     def empty(self, shape, dtype=float):

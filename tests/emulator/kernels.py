@@ -13,6 +13,7 @@ from cupyx.jit import _compile, _cuda_typerules, _cuda_types
 from netspine.backend import cuda_compiler
 from netspine.backend.buckets import THREADS
 
+from . import streams
 from .arrays import DeviceArray, current_device, unwrap
 
 HEADER = Path(__file__).with_name("cuda_on_host.h").read_text(encoding="utf-8")
@@ -28,6 +29,7 @@ launched = set()
 def launch(kernel, blocks, threads, arguments):
     """Stands in for `cuda_compiler.launch`."""
     current_device()
+    streams.record("kernel")
     assert 0 < blocks < 2**31
     assert 0 < threads <= 1024
     assert all(isinstance(a, DeviceArray | np.generic) for a in arguments), "a host array"

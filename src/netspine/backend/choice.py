@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import DeviceError
 from .cpu import CPU
-from .cuda import open_gpu
+from .cuda import Gpu, open_gpu
 from .device import Device
 from .dialect import Array
 
@@ -44,24 +44,39 @@ def choose_device(requested: str | None, *, home: Device = CPU, rows: int = 0) -
     `requested` is ``"auto"``, ``"cpu"``, ``"cuda"`` or ``"cuda:N"``. None stands for
     ``NETSPINE_DEVICE``, or else ``"auto"``. Only ``"auto"`` falls back to the CPU.
     """
-    name = requested or os.environ.get("NETSPINE_DEVICE") or "auto"
+    name = device_name(requested)
     if name == "cpu":
         return CPU
     if name in ("auto", "cuda") and home is not CPU:
         return home
     if name == "auto":
-        return _gpu_if_worthwhile(rows)
+        gpu = _gpu_if_worthwhile(rows)
+        return gpu if gpu and rows * GPU_BYTES_PER_ROW <= gpu.free_bytes() else CPU
     if match := re.fullmatch(r"cuda(?::([0-9]+))?", str(name)):
         return open_gpu(int(match[1] or 0))
     origin = "device" if requested else "NETSPINE_DEVICE"
     raise DeviceError(f"{origin} must be 'auto', 'cpu', 'cuda' or 'cuda:N'; got {name!r}")
 
 
-def _gpu_if_worthwhile(rows: int) -> Device:
-    if rows < GPU_WORTHY_ROWS:
-        return CPU
+def choose_for_chunks(requested: str | None, rows: int) -> Device:
+    """Like `choose_device`, for host rows that need not all be on the device at once."""
+    if may_fall_back(requested):
+        return _gpu_if_worthwhile(rows) or CPU
+    return choose_device(requested)
+
+
+def device_name(requested: str | None) -> str:
+    """`requested`, or the default that None stands for."""
+    return requested or os.environ.get("NETSPINE_DEVICE") or "auto"
+
+
+def may_fall_back(requested: str | None) -> bool:
+    """Whether the CPU may do what a GPU cannot."""
+    return device_name(requested) == "auto"
+
+
+def _gpu_if_worthwhile(rows: int) -> Gpu | None:
     try:
-        gpu = open_gpu(0)
+        return open_gpu(0) if rows >= GPU_WORTHY_ROWS else None
     except DeviceError:
-        return CPU
-    return gpu if rows * GPU_BYTES_PER_ROW <= gpu.free_bytes() else CPU
+        return None

@@ -13,8 +13,9 @@ from ..errors import DeviceError
 from ..progress import announce
 from . import buckets, cuda_compiler
 from .buckets import MAX_BUCKETS, THREADS
-from .device import Device, Edges, Formula, normalise
+from .device import Device, Edges, Formula, GpuMemoryError, Scorer, normalise
 from .dialect import Array, Kernel, first, kernel, stride
+from .pipeline import pipelined
 from .search import bar_of, count_above
 from .threads import spans
 
@@ -72,6 +73,21 @@ def _touch(start: int, stop: int, out: Array) -> None:
         out[i] = 1.0
 
 
+class _Active:
+    """Makes a GPU current, and tells its lack of memory from the host's."""
+
+    def __init__(self, device: Any) -> None:
+        self._device = device
+
+    def __enter__(self) -> None:
+        self._device.__enter__()
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        self._device.__exit__(kind, error, traceback)
+        if isinstance(error, MemoryError) and not isinstance(error, GpuMemoryError):
+            raise GpuMemoryError(f"cuda:{self._device.id}: {error}") from error
+
+
 class Gpu(Device):
     def __init__(self, index: int) -> None:
         self.index = index
@@ -92,7 +108,7 @@ class Gpu(Device):
             return int(self.xp.cuda.runtime.memGetInfo()[0] + pooled)
 
     def active(self) -> AbstractContextManager[Any]:
-        return self.xp.cuda.Device(self.index)
+        return _Active(self.xp.cuda.Device(self.index))
 
     def put(self, array: Array) -> Array:
         return self.xp.ascontiguousarray(self.xp.asarray(array))
@@ -157,6 +173,14 @@ class Gpu(Device):
             self.run(_copy_rows, n, sources, targets, offset, ends, rows)
             self.run(loop, n, i, j, weight[batch], rows, n, constants, out[batch])
             del sources, targets, i, j, rows
+
+    def map_chunks(self, score: Scorer, edges: Edges, size: int) -> dict[str, Array]:
+        return pipelined(self, self._streams, score, edges, size)
+
+    @functools.cached_property
+    def _streams(self) -> list[Any]:
+        # They are kept, because CuPy's pool reuses a freed block only within its stream.
+        return [self.xp.cuda.Stream(non_blocking=True) for _ in range(2)]
 
     def _bucket_plan(self, edges: Edges, table: Array) -> tuple[int, list[slice]] | None:
         """The shift from a node to its bucket, and the batches; or None if grouping cannot pay."""

@@ -1,10 +1,10 @@
 """What the layers above may ask of a device."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,13 @@ class Edges(NamedTuple):
     target: Array
     weight: Array
     target_offset: int
+
+
+Scorer: TypeAlias = Callable[[Edges], dict[str, Array]]
+
+
+class GpuMemoryError(MemoryError):
+    """Memory ran out during work on a GPU."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +124,10 @@ class Device(ABC):
 
         `ends` is a 2-D and `constants` a 1-D float64 array.
         """
+
+    def map_chunks(self, score: Scorer, edges: Edges, size: int) -> dict[str, Array]:
+        """`score` of host `edges`, in NumPy. A GPU gets them in chunks of `size`."""
+        return score(edges)
 
     @abstractmethod
     def compress(self, mask: Array, *arrays: Array) -> list[Array]:

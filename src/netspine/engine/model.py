@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Protocol, TypeAlias, get_args
 
 import numpy as np
 
-from ..backend import Array
+from ..backend import Array, is_array
 from ..backend.device import Edges, Formula
 from ..backend.dialect import Function, Int, inlined, scalar
 from ..backend.sums import degree
@@ -38,7 +38,8 @@ class PairModel:
 
     def score(self, edges: Edges) -> dict[str, Array]:
         device = edges.device
-        constants = device.put(np.asarray(self.constants, dtype=np.float64))
+        given = self.constants
+        constants = device.put(given if is_array(given) else np.array(given, dtype=np.float64))
         columns = {
             name: device.xp.empty(len(edges.weight), dtype=np.float64) for name in self.formulas
         }
