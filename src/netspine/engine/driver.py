@@ -1,5 +1,6 @@
 """Running a method: load, check, fit, score and, for `extract`, cut and write."""
 
+import contextlib
 import functools
 import inspect
 import os
@@ -10,21 +11,25 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ..backend import Array
+from ..backend.choice import may_fall_back
+from ..backend.device import GpuMemoryError
 from ..errors import EqualWeightsWarning
-from ..graph.load import network
+from ..graph.load import network, spilled
 from ..graph.network import Network
 from ..graph.summary import Summary
 from ..io.writers import check_destination
 from ..progress import announce
 from ..results.backbone import Backbone
 from ..results.cut import KEYWORDS, Cut
+from ..results.provenance import Scoring
 from ..results.scores import Scores
 from .model import Model
+from .offload import Offload
 from .registry import Method, find_method, register
 from .suitability import check_weights
 
 _LOAD_OPTIONS = frozenset(list(inspect.signature(network).parameters)[1:])
-_EQUAL = "All weights are equal, so a filter that compares weights has nothing to work on."
+EQUAL_WEIGHTS = "All weights are equal, so a filter that compares weights has nothing to work on."
 
 
 class MethodFunction(Protocol):
@@ -94,31 +99,59 @@ def extract(
     Cut.of(**cut).for_method(find_method(method).configure(own))
     if output is not None:
         check_destination(output, [Path(data)] if isinstance(data, str | os.PathLike) else [])
-    backbone = _score(data, method, options).keep(**cut)
-    if output is not None:
-        backbone.write(output)
-    return backbone
+
+    def finish(scores: Scores) -> Backbone:
+        backbone = scores.keep(**cut)
+        if output is not None:
+            backbone.write(output)
+        return backbone
+
+    return _score(data, method, options, finish)
 
 
-def _score(data: Any, name: str, options: dict[str, Any]) -> Scores:
+def _score(
+    data: Any, name: str, options: dict[str, Any], finish: Callable[[Scores], Any] = lambda s: s
+) -> Any:
+    """`finish` of the scores. If a GPU runs out of memory on the way, the host takes the edges."""
     method = find_method(name)
     scoring = method.configure({k: v for k, v in options.items() if k not in _LOAD_OPTIONS})
     net = network(data, **{k: v for k, v in options.items() if k in _LOAD_OPTIONS})
     with net._device.active():
         method.check_direction(net.directed, scoring)
         check_weights(net, scoring)
-        if net.n_edges > 1 and net._facts.equal:
-            warnings.warn(_EQUAL, EqualWeightsWarning, stacklevel=3)
-            scoring = replace(scoring, notes=(_EQUAL,))
+    if net.n_edges > 1 and net._facts.equal:
+        warnings.warn(EQUAL_WEIGHTS, EqualWeightsWarning, stacklevel=3)
+        scoring = replace(scoring, notes=(EQUAL_WEIGHTS,))
+    if not net._through:
+        with contextlib.suppress(GpuMemoryError):
+            return finish(_fit_and_score(net, method, scoring))
+        net = spilled(net, net._device, options.get("device"))
+    if method.chunk != "any" and not may_fall_back(net._through):
+        raise GpuMemoryError(
+            f"The {scoring} needs all edges on {net._through} at once; "
+            "choose device='auto' or 'cpu' (--device)"
+        )
+    return finish(_fit_and_score(net, method, scoring))
+
+
+def _fit_and_score(net: Network, method: Method, scoring: Scoring) -> Scores:
+    through = net._through if method.chunk == "any" else None
+    with net._device.active():
         announce("Fitting")
         summary = Summary(net)
         model = method.fit(summary, **scoring.options)
         scoring = replace(scoring, findings=getattr(model, "findings", ()))
-        values = model.score(net._edges)
-    return Scores(
-        net, scoring, values, model, summary.n_pairs, functools.partial(_rescore, model, net)
-    )
+        scorer = _scorer(model, net, through)
+        values = scorer.score(net._edges)
+    if isinstance(scorer, Offload):
+        scoring = replace(scoring, notes=(*scoring.notes, f"Scored on {scorer.device}."))
+    rescore = functools.partial(_rescore, model, net, through)
+    return Scores(net, scoring, values, model, summary.n_pairs, rescore)
 
 
-def _rescore(model: Any, net: Network, ends: str) -> dict[str, Array]:
-    return replace(model, ends=ends).score(net._edges)
+def _scorer(model: Model, net: Network, through: str | None) -> Model:
+    return Offload(model, through, net.report.rows) if through else model
+
+
+def _rescore(model: Any, net: Network, through: str | None, ends: str) -> dict[str, Array]:
+    return _scorer(replace(model, ends=ends), net, through).score(net._edges)

@@ -71,7 +71,7 @@ class Offload:
         )
 
     def _model_on(self, device: Device) -> Model:
-        if self._placed is None or self._placed[0] is not device:
+        if self._placed is None or self._placed[0].name != device.name:
             self._placed = device, _moved(self.model, device)
         return self._placed[1]
 

@@ -1,5 +1,7 @@
 """The two doors: `read` for files, and `network` for objects."""
 
+import contextlib
+import functools
 import os
 from dataclasses import replace
 from typing import Any
@@ -7,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..backend import Device, choose_device, device_of
+from ..backend.choice import choose_for_chunks, may_fall_back
 from ..backend.cpu import CPU
+from ..backend.device import GpuMemoryError
 from ..errors import InputError, require_choice
-from ..io.columns import edge_columns
+from ..io.columns import EdgeColumns, edge_columns
 from ..io.files import read_table
 from ..io.lookup import ColumnKey
 from ..io.objects import from_object
@@ -75,7 +79,8 @@ def network(
     negative : {"error", "keep"}
         Negative weights can be kept for `threshold`, the only method that takes them.
     device : {"auto", "cpu", "cuda", "cuda:N"}, optional
-        By default ``NETSPINE_DEVICE``, or else "auto".
+        By default ``NETSPINE_DEVICE``, or else "auto". A network that is too large for the GPU
+        stays on the host, and methods send its edges through the GPU in chunks.
     delimiter, decimal, header, encoding : optional
         For text: the character between fields (a space stands for any run of them), the decimal
         mark, whether the first row holds names, and the encoding. The first three are detected.
@@ -102,16 +107,27 @@ def network(
     if isinstance(data, Network):
         return _as_it_is(data, options, duplicates)
 
-    table = table_of(data, options)
-    home = home_of(table)
-    with home.active():
-        columns = edge_columns(table, options)
-    del table
-    chosen = choose_device(device, home=home, rows=len(columns.source))
-    with chosen.active():
-        return build(
-            chosen, columns, directed=options.directed, duplicates=duplicates, negative=negative
-        )
+    columns, home = _columns(data, options)
+    rows = len(columns.source)
+    build_on = functools.partial(
+        build, columns=columns, directed=options.directed, duplicates=duplicates, negative=negative
+    )
+    if (chosen := choose_device(device, home=home, rows=rows)) is not CPU:
+        with contextlib.suppress(GpuMemoryError), chosen.active():
+            return build_on(chosen)
+    elif (chosen := choose_for_chunks(device, rows)) is CPU:
+        return build_on(CPU)
+    return spilled(build_on(CPU), chosen, device)
+
+
+def spilled(net: Network, gpu: Device, requested: str | None) -> Network:
+    """`net` on the host, to be scored through the `gpu` that had no room for it."""
+    net = net._moved(CPU)
+    net._through = "auto" if may_fall_back(requested) else gpu.name
+    note = f"The network did not fit on {gpu}, and was kept on the host."
+    if note not in net.report.notes:
+        net.report = replace(net.report, notes=(*net.report.notes, note))
+    return net
 
 
 def checked(options: ReadOptions) -> ReadOptions:
@@ -141,6 +157,19 @@ def home_of(table: Table) -> Device:
     return next((d for d in map(device_of, table.columns.values()) if d is not CPU), CPU)
 
 
+def _columns(data: Any, options: ReadOptions) -> tuple[EdgeColumns, Device]:
+    """The rows of `data`, and where they are. The host reads what a GPU has no room for."""
+
+    def read(options: ReadOptions) -> tuple[EdgeColumns, Device]:
+        table = table_of(data, options)
+        with (home := home_of(table)).active():
+            return edge_columns(table, options), home
+
+    with contextlib.suppress(GpuMemoryError):
+        return read(options)
+    return read(replace(options, device="cpu"))
+
+
 def _as_it_is(net: Network, options: ReadOptions, duplicates: str) -> Network:
     rebuilds = options.chose_ends or options.weight is not None or duplicates != "sum"
     if rebuilds or options.directed not in (None, net.directed):
@@ -148,5 +177,6 @@ def _as_it_is(net: Network, options: ReadOptions, duplicates: str) -> Network:
     if options.device in (None, "auto"):
         return net
     chosen = choose_device(options.device, home=net._device)
-    with chosen.active():
-        return net if chosen is net._device else net._moved(chosen)
+    with contextlib.suppress(GpuMemoryError), chosen.active():
+        return net if chosen is net._device and not net._through else net._moved(chosen)
+    return spilled(net, chosen, options.device)

@@ -28,6 +28,9 @@ class Network(EdgeTable):
     The arrays live on `device`, and must not be changed.
     """
 
+    #: If the host holds it only because a GPU could not: the ``device`` that was asked for.
+    _through: str | None = None
+
     def __init__(
         self,
         device: Device,
