@@ -2,8 +2,8 @@
 
 import contextlib
 import os
-from pathlib import Path
 
+from .cgroups import memory_limit
 from .cuda import Gpu
 from .device import Device
 
@@ -12,12 +12,10 @@ _USUAL_BYTES = 16 * 2**30
 
 
 def memory_bytes(device: Device) -> int:
-    """A GPU's free memory, or the host's memory within any container's limit."""
+    """A GPU's free memory, or the host's memory within the limit of a container or a job."""
     if isinstance(device, Gpu):
         return device.free_bytes()
     total = _USUAL_BYTES
     with contextlib.suppress(AttributeError, ValueError, OSError):
         total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with contextlib.suppress(ValueError, OSError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text(encoding="ascii")))
-    return total
+    return min(total, memory_limit() or total)

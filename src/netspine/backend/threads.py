@@ -1,6 +1,7 @@
 """A shared pool of threads for work that releases the GIL."""
 
 import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -9,20 +10,20 @@ from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..progress import announce
+from .cgroups import cpu_quota
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def thread_count() -> int:
-    """``NETSPINE_THREADS``, or else the number of cores that this process may use."""
+    """``NETSPINE_THREADS``, or else the cores that this process may use, within any quota."""
     if setting := os.environ.get("NETSPINE_THREADS"):
         if not setting.isdecimal() or int(setting) < 1:
             raise InputError(f"NETSPINE_THREADS must be a positive integer; got {setting!r}")
         return int(setting)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, math.ceil(cpu_quota() or cores or 1))
 
 
 def spans(n: int, size: int) -> list[slice]:
