@@ -6,12 +6,12 @@ from .cli import main
 
 
 def run() -> None:
-    """Run a command without the cycle collector, which only slows the imports and the exit."""
-    gc.disable()
+    """Run a command while hiding from the cycle collector what lasts until the exit anyway."""
+    gc.freeze()
     try:
         main()
     finally:
-        gc.freeze()  # or it would run once more at exit
+        gc.freeze()  # or the exit would wait for it to go through everything
 
 
 if __name__ == "__main__":

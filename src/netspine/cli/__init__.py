@@ -4,11 +4,15 @@ import sys
 import warnings
 from typing import Annotated
 
+import pyarrow as pa
 import typer
 
-from ..errors import EqualWeightsWarning, FitWarning, InputError
+from ..backend.threads import thread_count
+from ..errors import EqualWeightsWarning, FitWarning
 from ..version import __version__
 from . import doctor, extract, methods, score, temporal
+from .outcome import outcome_of
+from .signals import Stopped, stopping_on_signals
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -36,18 +40,18 @@ def _netspine(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. Bad input exits with 2 and one message."""
+    """Run a command. It exits with 2 for bad input, 1 for a failure, and 128 + N for signal N."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     try:
-        with warnings.catch_warnings():
+        with stopping_on_signals(), warnings.catch_warnings():
             for category in (EqualWeightsWarning, FitWarning):
                 warnings.simplefilter("ignore", category)  # the summary says it
+            pa.set_cpu_count(min(pa.cpu_count(), thread_count()))  # Arrow knows of no quota
             app(arguments, prog_name="netspine")
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
-    except MemoryError as error:
-        print(f"Error: the network does not fit in memory. {error}", file=sys.stderr)
-        sys.exit(1)
+    except (Exception, Stopped) as error:
+        if not (outcome := outcome_of(error)).expected:
+            raise
+        print(f"Error: {outcome.message}", file=sys.stderr)
+        sys.exit(outcome.exit_code)

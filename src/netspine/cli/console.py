@@ -11,16 +11,18 @@ from typing import Any
 from ..errors import InputError
 from ..io.delimited_writer import write_delimited
 from ..progress import listen
+from .log import Log
 
 #: Seconds of work after which progress is shown.
 PATIENCE = 1.5
 
 
 class _Display:
-    """A bar on a terminal, and elsewhere a line for each stage."""
+    """A bar on a terminal, and elsewhere the lines of a `Log`."""
 
     def __init__(self) -> None:
         self._stage: tuple[str, float | None] = ("Starting", None)
+        self._began = time.monotonic()
         self.finished = threading.Event()
 
     def __call__(self, stage: str, done: float | None) -> None:
@@ -31,11 +33,10 @@ class _Display:
             self._show_bar() if sys.stderr.isatty() else self._show_lines()
 
     def _show_lines(self) -> None:
-        shown = None
+        log = Log()
         while not self.finished.is_set():
-            if (stage := self._stage[0]) != shown:
-                print(f"{stage}...", file=sys.stderr, flush=True)
-                shown = stage
+            if line := log.line(time.monotonic() - self._began, *self._stage):
+                print(line, file=sys.stderr, flush=True)
             self.finished.wait(0.1)
 
     def _show_bar(self) -> None:
@@ -44,13 +45,11 @@ class _Display:
         from rich.progress_bar import ProgressBar
         from rich.table import Table
 
-        began = time.monotonic() - PATIENCE
-
         def row() -> Any:
             stage, done = self._stage
             bar = ProgressBar(total=None if done is None else 1, completed=done or 0, width=30)
             grid = Table.grid(padding=1)
-            grid.add_row(stage, bar, f"{time.monotonic() - began:.0f} s")
+            grid.add_row(stage, bar, f"{time.monotonic() - self._began:.0f} s")
             return grid
 
         console = Console(stderr=True)
@@ -75,11 +74,14 @@ def showing_progress(quiet: bool) -> Iterator[None]:
         thread.join()
 
 
-def deliver(result: Any, output: Path | None, *, quiet: bool, describe: bool) -> None:
-    """Print the table unless it went to `output`, and then what was done."""
+def deliver(
+    result: Any, output: str | Path | None, *, quiet: bool, describe: bool, written: bool = False
+) -> None:
+    """Print the table unless it went to `output` or is `written`, and then what was done."""
     if output is None:
         try:
-            write_delimited(result.to_arrow(), sys.stdout.buffer)
+            if not written:
+                write_delimited([result.to_arrow()], sys.stdout.buffer)
             sys.stdout.buffer.flush()
         except BrokenPipeError:
             raise  # the reader has seen enough, and Typer ends quietly

@@ -24,13 +24,15 @@ File = Annotated[
     ),
 ]
 Method = Annotated[str, typer.Option("--method", "-m", help=f"One of {', '.join(methods())}.")]
-Output = Annotated[
+_OUTPUT = "A .csv, .tsv, .parquet, .arrow, .graphml, .gexf or .mtx file; else CSV is printed."
+Output = Annotated[Path | None, typer.Option("--output", "-o", help=_OUTPUT)]
+OutputOrUrl = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="PATH", help=f"{_OUTPUT} It may be a URL, as s3://..."),
+]
+Summary = Annotated[
     Path | None,
-    typer.Option(
-        "--output",
-        "-o",
-        help="A .csv, .tsv, .parquet, .arrow, .graphml, .gexf or .mtx file; else CSV is printed.",
-    ),
+    typer.Option(metavar="FILE", help="Write a record of the run as JSON, even if it fails."),
 ]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print no summary and no progress.")]
 Describe = Annotated[bool, typer.Option("--describe", help="Also print a methods paragraph.")]

@@ -8,7 +8,8 @@ from ..engine.registry import methods
 from ..io.writers import check_destination
 from . import options as shared
 from .console import deliver, showing_progress
-from .options import Describe, File, Method, Output, Quiet, library_options, with_options
+from .options import Describe, File, Method, Output, Quiet, Summary, library_options, with_options
+from .record import Run, recording
 
 
 @with_options(shared.method_options(methods()), shared.input_options())
@@ -16,15 +17,18 @@ def score(
     file: File,
     method: Method = "disparity",
     output: Output = None,
+    summary: Summary = None,
     describe: Describe = False,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
     """List every edge with its p-value or score."""
-    if output is not None:
-        check_destination(output, [Path(file)])
-    with showing_progress(quiet):
-        scores = driver.score(file, method, **library_options(options))
+    with recording(Run("score", file, output, method), summary) as run:
         if output is not None:
-            scores.write(output)
-    deliver(scores, output, quiet=quiet, describe=describe)
+            check_destination(output, [Path(file)])
+        with showing_progress(quiet):
+            scores = driver.score(file, method, **library_options(options))
+            if output is not None:
+                scores.write(output)
+        deliver(scores, output, quiet=quiet, describe=describe)
+        run.result = scores

@@ -19,6 +19,7 @@ from .options import (
     File,
     Output,
     Quiet,
+    Summary,
     cut_options,
     input_options,
     keyword,
@@ -27,6 +28,7 @@ from .options import (
     number_or_word,
     with_options,
 )
+from .record import Run, recording
 
 #: Other ways to treat a temporal network, which give no scores.
 _TOOLS = ("step_backbones", "flatten")
@@ -91,45 +93,43 @@ def temporal(
     fix: Annotated[
         list[str] | None, _settings(f"Fixes one of the hmm's {', '.join(_FIXED)}.")
     ] = None,
+    summary: Summary = None,
     describe: Describe = False,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
     """Keep the edges that matter over time. A method without a cut of its own lists them all."""
-    options = library_options(options)
-    cut = {name: options.pop(name) for name in KEYWORDS if name in options}
-    if test_option:
-        options["test_options"] = _parse("--test-option", test_option)
-    if unknown := set(fixed := _parse("--fix", fix or [])) - set(_FIXED):
-        raise InputError(f"--fix takes {', '.join(_FIXED)}; got {unknown.pop()}")
-    Cut.of(**cut)
     name = method.lower().replace("-", "_")
-    if (every or name in _TOOLS) and cut:
-        raise InputError(
-            f"{'--all' if every else name} takes no cut, but --{next(iter(cut))} was given"
-        )
-    if steps and name in _TOOLS:
-        raise InputError(f"{name} has no --steps")
-    _check_files(Path(file), options, output, steps, plot)
+    others = steps, plot, options["presence"], options["times"]
+    with recording(Run("temporal", file, output, name), summary, *others) as run:
+        options = library_options(options)
+        cut = {key: options.pop(key) for key in KEYWORDS if key in options}
+        if test_option:
+            options["test_options"] = _parse("--test-option", test_option)
+        if unknown := set(fixed := _parse("--fix", fix or [])) - set(_FIXED):
+            raise InputError(f"--fix takes {', '.join(_FIXED)}; got {unknown.pop()}")
+        _check_cut(name, cut, every=every, steps=steps)
+        _check_files(Path(file), options, output, steps, plot)
 
-    with showing_progress(quiet):
-        if name in _TOOLS:
-            result, snapshots = _use_tool(name, file, options | fixed)
-            figure = plot and library.plot_edges(snapshots)
-        else:
-            scores = library.score(file, find_method(name).name, **options, **fixed)
-            has_cut = cut or scores.scoring.rule or scores.scoring.traits.kind != "score"
-            result = scores.keep(**cut) if has_cut and not every else scores
-            edges = None if result is scores else result
-            table = scores.steps(edges) if steps else None
-            figure = plot and _draw(name, scores, edges)
-        if output:
-            result.write(output)
-        if steps and table is not None:
-            table.write(steps)
-        if plot:
-            write_figure(figure, plot)
-    deliver(result, output, quiet=quiet, describe=describe)
+        with showing_progress(quiet):
+            if name in _TOOLS:
+                result, snapshots = _use_tool(name, file, options | fixed)
+                figure = plot and library.plot_edges(snapshots)
+            else:
+                scores = library.score(file, find_method(name).name, **options, **fixed)
+                has_cut = cut or scores.scoring.rule or scores.scoring.traits.kind != "score"
+                result = scores.keep(**cut) if has_cut and not every else scores
+                edges = None if result is scores else result
+                table = scores.steps(edges) if steps else None
+                figure = plot and _draw(name, scores, edges)
+            if output:
+                result.write(output)
+            if steps and table is not None:
+                table.write(steps)
+            if plot:
+                write_figure(figure, plot)
+        deliver(result, output, quiet=quiet, describe=describe)
+        run.result = result
 
 
 def _parse(flag: str, settings: list[str]) -> dict[str, Any]:
@@ -137,6 +137,16 @@ def _parse(flag: str, settings: list[str]) -> dict[str, Any]:
         raise InputError(f"{flag} takes NAME=VALUE; got {wrong[0]!r}")
     pairs = (setting.split("=", 1) for setting in settings)
     return {name.strip().replace("-", "_"): number_or_word(value) for name, value in pairs}
+
+
+def _check_cut(name: str, cut: dict[str, Any], *, every: bool, steps: Path | None) -> None:
+    Cut.of(**cut)
+    if (every or name in _TOOLS) and cut:
+        raise InputError(
+            f"{'--all' if every else name} takes no cut, but --{next(iter(cut))} was given"
+        )
+    if steps and name in _TOOLS:
+        raise InputError(f"{name} has no --steps")
 
 
 def _check_files(
