@@ -6,8 +6,8 @@
 1
 """
 
-from . import temporal
-from .engine.driver import extract, score
+from . import cluster, temporal
+from .engine.driver import score
 from .engine.registry import methods
 from .errors import ConvergenceError, DeviceError, EqualWeightsWarning, FitWarning, InputError
 from .graph.load import network, read
@@ -22,6 +22,8 @@ from .statistical.lans import lans
 from .statistical.marginal_likelihood import marginal_likelihood
 from .statistical.noise_corrected import noise_corrected
 from .statistical.polya import polya
+from .streaming import Extraction
+from .streaming import extract_any as extract
 from .structural.threshold import threshold
 from .version import __version__
 
@@ -30,11 +32,13 @@ __all__ = [
     "ConvergenceError",
     "DeviceError",
     "EqualWeightsWarning",
+    "Extraction",
     "FitWarning",
     "InputError",
     "Network",
     "Scores",
     "__version__",
+    "cluster",
     "crem",
     "disparity",
     "ecm",

@@ -24,3 +24,17 @@ def announce(stage: str, done: float | None = None) -> None:
     """Say that `stage` is under way."""
     if listener := _listener.get():
         listener(stage, done)
+
+
+@contextmanager
+def part_of(stage: str, done: int, total: int) -> Iterator[None]:
+    """Run the block as one of the `total` parts of `stage`, and hide the stages inside it."""
+    outer = _listener.get() or (lambda *_: None)
+
+    def inner(name: str, share: float | None) -> None:
+        if name == stage:
+            outer(stage, (done + (share or 0.0)) / total)
+
+    inner(stage, 0.0)
+    with listen(inner):
+        yield

@@ -30,19 +30,27 @@ def load_word(data: Array, i: Int) -> np.uint64:
     return data[i : i + 8].view(np.uint64)[0]
 
 
+def hash_strings(chunks: Sequence[Strings], seed: int = 0) -> Array:
+    """An int64 for every string."""
+    parts = _places(chunks)
+    hashes = np.empty(parts[-1].stop if parts else 0, dtype=np.int64)
+    jobs = [(len(hashes[p]), *c, seed, hashes[p]) for c, p in zip(chunks, parts, strict=True)]
+    CPU.run_each(_hash, jobs)
+    return hashes
+
+
+def _places(chunks: Sequence[Strings]) -> list[slice]:
+    starts = np.cumsum([0, *(len(chunk.offsets) - 1 for chunk in chunks)])
+    return [slice(*pair) for pair in itertools.pairwise(starts)]
+
+
 def encode_strings(chunks: Sequence[Strings], take: Callable[[Array], Strings]) -> Array | None:
     """The int32 code of every string, in order of first appearance; None if two hashes collide.
 
     `take` is called once, with the first position of each code, and returns those strings.
     """
-    starts = np.cumsum([0, *(len(chunk.offsets) - 1 for chunk in chunks)])
-    parts = [slice(*pair) for pair in itertools.pairwise(starts)]
-    hashes = np.empty(starts[-1], dtype=np.int64)
-    CPU.run_each(
-        _hash, [(len(hashes[p]), *c, hashes[p]) for c, p in zip(chunks, parts, strict=True)]
-    )
-    distinct, (codes,) = factorize(CPU, [hashes])
-    del hashes
+    parts = _places(chunks)
+    distinct, (codes,) = factorize(CPU, [hash_strings(chunks)])
     firsts = np.full(len(distinct), len(codes), dtype=np.uint64)
     CPU.run(_find_firsts, len(codes), codes, firsts)
     order = np.argsort(firsts)
@@ -70,10 +78,10 @@ def _word(data: Array, i: Int, end: Int) -> np.uint64:
 
 
 @kernel
-def _hash(start: int, stop: int, offsets: Array, data: Array, out: Array) -> None:
+def _hash(start: int, stop: int, offsets: Array, data: Array, seed: int, out: Array) -> None:
     for row in range(first(start), stop, stride()):
         begin, end = np.int64(offsets[row]), np.int64(offsets[row + 1])
-        hashed = np.uint64(end - begin)
+        hashed = np.uint64(end - begin) + mix(np.uint64(seed))
         while begin < end:
             hashed = mix(hashed ^ _word(data, begin, end)) + np.uint64(1)
             begin += 8

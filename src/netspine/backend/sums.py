@@ -31,24 +31,47 @@ _MAGIC_BITS = to_bits(_MAGIC)
 AHEAD = 64
 
 
-def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
-    """The table of each end's strength and degree.
+class EndSums:
+    """The table of each end's strength and degree, added up over chunks of about `n` edges.
 
-    `whole_total` is the total weight, if all weights are positive whole numbers.
+    `whole_total` is the total weight of all chunks, if all weights are positive whole numbers.
     """
-    device, n = edges.device, len(edges.weight)
-    if whole_total is not None and whole_total < 2**STRENGTH_BITS and n_ends <= 2**DEGREE_BITS:
-        words = device.tables(n, n_ends, np.uint64)
-        if (batches := device.grouped_ends(edges, words[0].reshape(n_ends, 1))) is None:
-            device.scatter(_add_packed, n, words, *edges[1:])
+
+    def __init__(self, device: Device, n: int, n_ends: int, whole_total: int | None) -> None:
+        fits = whole_total is not None and whole_total < 2**STRENGTH_BITS
+        self._device, self._packed = device, fits and n_ends <= 2**DEGREE_BITS
+        size, dtype = (n_ends, np.uint64) if self._packed else (3 * n_ends, np.float64)
+        self._parts = device.tables(n, size, dtype)
+
+    def add(self, edges: Edges) -> None:
+        device, parts, n = self._device, self._parts, len(edges.weight)
+        batches = device.grouped_ends(edges, parts[0].reshape(-1, 1)) if self._packed else None
+        if batches is None:
+            device.scatter(_add_packed if self._packed else _add_ends, n, parts, *edges[1:])
         for batch in batches or ():
-            device.scatter(_add_packed_side, len(batch[0]), words, *batch)
+            device.scatter(_add_packed_side, len(batch[0]), parts, *batch)
             del batch
-        total = words[0] if len(words) == 1 else words.sum(axis=0)
-        return total.view(np.float64).reshape(n_ends, 1)
-    parts = device.tables(n, 3 * n_ends, np.float64)
-    device.scatter(_add_ends, n, parts, *edges[1:])
-    return fold(device, parts)
+
+    def merge(self, other: "EndSums") -> None:
+        """Add the sums of other chunks."""
+        if self._packed:
+            self._parts[0] += other._parts.sum(axis=0)
+        else:
+            self._device.run(_add_copies, self._parts.shape[1] // 3, other._parts, self._parts[0])
+
+    def table(self) -> Array:
+        """The result, after which nothing more can be added."""
+        parts = self._parts
+        if not self._packed:
+            return fold(self._device, parts)
+        return (parts[0] if len(parts) == 1 else parts.sum(axis=0)).view(np.float64).reshape(-1, 1)
+
+
+def end_sums(edges: Edges, n_ends: int, whole_total: int | None) -> Array:
+    """The table of `EndSums` for these edges alone."""
+    sums = EndSums(edges.device, len(edges.weight), n_ends, whole_total)
+    sums.add(edges)
+    return sums.table()
 
 
 def unpack(ends: Array) -> tuple[Array, Array]:
@@ -106,8 +129,8 @@ def segment_sums(device: Device, keys: Array, values: Array, size: int) -> Array
 
 
 def fold(device: Device, parts: Array) -> Array:
-    """The wide table, from the partial tables that `add_real` filled."""
-    table = device.xp.empty((parts.shape[1] // 3, 3), dtype=np.float64)
+    """The wide table, from the partial tables that `add_real` filled. They are used up."""
+    table = (parts[0] if len(parts) == 1 else device.xp.empty_like(parts[0])).reshape(-1, 3)
     device.run(_fold_copies, len(table), parts, table)
     return table
 
@@ -153,6 +176,17 @@ def _add_reals(start: int, stop: int, table: Array, keys: Array, values: Array) 
     for i in range(first(start), stop, stride()):
         prefetch(table, 3 * np.int64(keys[min(i + AHEAD, stop - 1)]))
         add_real(table, np.int64(keys[i]), values[i])
+
+
+@kernel
+def _add_copies(start: int, stop: int, parts: Array, table: Array) -> None:
+    for key in range(first(start), stop, stride()):
+        for copy in range(len(parts)):
+            part = parts[copy, 3 * key + SUM]
+            lost = rounding_error(table[3 * key + SUM], part)
+            table[3 * key + RESIDUAL] += lost + parts[copy, 3 * key + RESIDUAL]
+            table[3 * key + SUM] += part
+            table[3 * key + COUNT] += parts[copy, 3 * key + COUNT]
 
 
 @kernel

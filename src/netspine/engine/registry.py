@@ -70,6 +70,8 @@ class Method:
         What a chunk of edges must hold to be scored: "any" edges, or all of a "node".
     directions
         The kinds of network it accepts.
+    end_bytes
+        About what its fit needs for each end, beside the node table.
     stacks
         Whether, with these options, it can score separate networks side by side in one pass. The
         totals of its `Summary` are then arrays with an entry for each end.
@@ -83,6 +85,7 @@ class Method:
     forms: Mapping[str, Traits] = field(default_factory=dict)
     chunk: Literal["any", "node"] = "any"
     directions: tuple[str, ...] = ("directed", "undirected")
+    end_bytes: int = 0
     stacks: Callable[[Mapping[str, Any]], bool] = lambda options: False
 
     def __repr__(self) -> str:

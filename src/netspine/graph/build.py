@@ -1,5 +1,7 @@
 """From rows to a network: encode the ids, check the weights, drop loops and merge repeats."""
 
+from typing import Any
+
 import numpy as np
 
 from ..backend import Array, Device
@@ -19,8 +21,22 @@ def build(
 ) -> Network:
     """Make the network on `device`, which must be active. The columns are not changed."""
     announce("Building the network")
+    labels, *ends = encode(device, columns)
+    rules: Any = {"directed": directed, "duplicates": duplicates, "negative": negative}
+    return build_encoded(device, columns, labels, ends, **rules)[0]
+
+
+def build_encoded(
+    device: Device, columns: EdgeColumns, labels: Labels, ends: list[Array], *,
+    directed: bool | None, duplicates: str, negative: str, mirrors: bool = True,
+) -> tuple[Network, Array]:  # fmt: skip
+    """The network of rows that have their codes, and the mask of those that became its edges.
+
+    It empties `ends`, the codes of the sources and targets, so as to free them early. Without
+    `mirrors`, it is known that not every row has one.
+    """
     xp, n = device.xp, len(columns.source)
-    labels, source, target = encode(device, columns)
+    source, target = ends.pop(0), ends.pop()
     weight = xp.ones(n, dtype=np.int64) if columns.weight is None else device.put(columns.weight)
     facts = survey(device, weight)
     validate(device, weight, facts, columns.origin, negative)
@@ -36,7 +52,7 @@ def build(
     n_repeats = len(repeats.rows)
     if n_repeats and not directed:
         reverse = source[repeats.rows] != source[repeats.firsts]
-        if is_mirrored(device, repeats, reverse, weight, n_live):
+        if mirrors and is_mirrored(device, repeats, reverse, weight, n_live):
             repeats = Repeats(*device.compress(~reverse, *repeats))
         elif directed is None and bool(reverse.any()):
             problem = _REVERSED.format(
@@ -79,9 +95,8 @@ def build(
         notes=(*columns.notes, *notes),
     )
     known = facts if n_edges == n else survey(device, weight)
-    return Network(
-        device, source, target, weight, labels, bool(directed), attributes, report, known
-    )
+    net = Network(device, source, target, weight, labels, bool(directed), attributes, report, known)
+    return net, live
 
 
 _REVERSED = (

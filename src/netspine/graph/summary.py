@@ -8,7 +8,10 @@ from typing import Any
 from ..backend import Array, Device
 from ..backend.device import Edges
 from ..backend.sums import end_sums, unpack
+from ..backend.threads import spans
 from .network import Network
+
+_NODES_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +62,17 @@ class Summary:
         """The node table as two float64 arrays."""
         return unpack(self.ends)
 
+    def n_linked(self) -> int:
+        """The number of nodes that have an edge."""
+        ends, n_nodes, count = self.ends, self._network.n_nodes, 0
+        for nodes in spans(n_nodes, _NODES_AT_ONCE):
+            linked = unpack(ends[nodes])[1] > 0
+            if self.directed:
+                linked |= unpack(ends[n_nodes:][nodes])[1] > 0
+            count += int(self.device.xp.count_nonzero(linked))
+        return count
+
     def n_pairs(self) -> int:
         """The number of pairs of nodes that have an edge, ordered if directed."""
-        linked = self.strengths_and_degrees()[1] > 0
-        if self.directed:
-            linked = linked.reshape(2, self._network.n_nodes).any(axis=0)
-        n = int(self.device.xp.count_nonzero(linked))
+        n = self.n_linked()
         return n * (n - 1) // (1 if self.directed else 2)

@@ -1,6 +1,7 @@
 """Reading delimited text."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,9 +18,38 @@ from .matrices import from_labelled_text
 from .table import ReadOptions, Table, unique_names
 from .text_file import TextFile
 
+#: Enough text to tell its layout from.
+SMALLEST_BLOCK = 1 << 18
+
 
 def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) -> Table:
     """An edge list or a labelled matrix, as text without the spaces around it."""
+    return _read_start(file, delimiter, options)[0]
+
+
+def read_delimited_blocks(file: TextFile, options: ReadOptions, size: int) -> Iterator[Table]:
+    """An edge list, in blocks of about `size` characters. The first settles the layout."""
+    blocks = file.blocks(max(size, SMALLEST_BLOCK))
+    first, layout, names = _read_start(next(blocks), options.delimiter, options)
+    yield first
+    layout = replace(layout, skip=0)
+    for block in blocks:
+        with block.reading():
+            if not any(line.strip() for line in block.lines()):
+                continue
+            columns = dict(zip(names, _parse(block, layout), strict=True))
+        for name in columns.keys() - first.columns.keys():
+            if not pc.all(is_blank(columns.pop(name)), min_count=0).as_py():
+                raise InputError(
+                    f"{block.at(1)} on: {name} has values, but no name and none before"
+                )
+        yield replace(first, columns=columns, origin=block.located(layout, header=False))
+
+
+def _read_start(
+    file: TextFile, delimiter: str | None, options: ReadOptions
+) -> tuple[Table, Layout, list[str]]:
+    """The table, its layout, and the names of all fields, even those that it leaves out."""
     with file.reading():
         layout = find_layout(file.lines(), file.origin.name, delimiter, options.header)
         columns = _parse(file, layout)
@@ -30,7 +60,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
         matrices += [(title, columns) for title in list(layout.titles.values())[-1:]]
         for labels, cells in matrices:
             if matrix := from_labelled_text(labels, cells, file.origin, layout.delimiter):
-                return matrix
+                return matrix, layout, []
 
     if header is None or (header and layout.names_above):
         header = is_header(first, columns, layout.delimiter, timed=options.timed is not None)
@@ -52,7 +82,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
         if name or not pc.all(is_blank(column)).as_py()
     }
     title = f"Skipped as a title: {file.unit} {', '.join(map(str, layout.titles))}."
-    return Table(
+    table = Table(
         kept,
         file.located(layout, header=header),
         named=any(names),
@@ -61,6 +91,7 @@ def read_delimited(file: TextFile, delimiter: str | None, options: ReadOptions) 
         delimiter=layout.delimiter,
         notes=(title,) if layout.titles else (),
     )
+    return table, layout, unique_names(names)
 
 
 def _parse(file: TextFile, layout: Layout) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -14,8 +15,15 @@ from ..progress import announce
 _BATCH = 1 << 16
 
 
-def write_delimited(table: Any, sink: BinaryIO, delimiter: str = ",") -> None:
-    """Write UTF-8 text with a header, quoted only if some value needs it."""
+def write_delimited(tables: Iterable[Any], sink: BinaryIO, delimiter: str = ",") -> None:
+    """Write tables of one schema as UTF-8 text with a header, quoted only where it is needed."""
+    for i, table in enumerate(tables):
+        if not i:
+            _write_header(table, sink, delimiter)
+        _write_rows(table, sink, delimiter)
+
+
+def _write_header(table: Any, sink: BinaryIO, delimiter: str) -> None:
     try:
         _render(table[:1], delimiter)
     except pa.ArrowException as error:
@@ -23,6 +31,9 @@ def write_delimited(table: Any, sink: BinaryIO, delimiter: str = ",") -> None:
     header = io.StringIO()
     csv.writer(header, delimiter=delimiter, lineterminator="\n").writerow(table.column_names)
     sink.write(header.getvalue().encode())
+
+
+def _write_rows(table: Any, sink: BinaryIO, delimiter: str) -> None:
     batches = spans(len(table), _BATCH)
     for group in spans(len(batches), 2 * thread_count()):
         announce("Writing", group.start / len(batches))

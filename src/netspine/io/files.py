@@ -74,7 +74,7 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
                 "",
                 options,
             )
-        files = _expand(name)
+        files = expand(name)
         file = files[0]
         if not file.is_file():  # a pipe, which can be read only once
             return _read(
@@ -82,11 +82,12 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
                 plain_suffix(file),
                 options,
             )
-        if len(files) > 1 and not _is_parquet(file) and file.suffix.lower() != ".parquet":
+        if len(files) > 1 and not is_parquet(file) and file.suffix.lower() != ".parquet":
             raise InputError(
-                f"{name}: only Parquet is read from a folder or glob, and {file.name} is not"
+                f"{name}: only Parquet is read from a folder or glob, and {file.name} is not. "
+                "extract can stream several files of text, given a memory_limit"
             )
-        if len(files) > 1 or file.suffix.lower() in (".parquet", ".pq") or _is_parquet(file):
+        if len(files) > 1 or file.suffix.lower() in (".parquet", ".pq") or is_parquet(file):
             survey = survey_parquet(name, files)
             on_gpu = read_parquet_on_gpu(survey, options)
             return on_gpu or from_arrow(read_parquet(survey), survey.origin)
@@ -100,7 +101,7 @@ def read_table(path: str | os.PathLike[str], options: ReadOptions) -> Table:
 
 def read_lines(path: str | os.PathLike[str], options: ReadOptions) -> Table | None:
     """A text file with one value a line, below any heading; None for any other file."""
-    file = _expand(os.fspath(path))[0]
+    file = expand(os.fspath(path))[0]
     if file.suffix.lower() not in (".csv", ".tsv", ".txt", ".dat", ""):
         return None
     stream = functools.partial(pa.input_stream, file)
@@ -119,6 +120,15 @@ def read_lines(path: str | os.PathLike[str], options: ReadOptions) -> Table | No
 
 
 def _read(file: TextFile, suffix: str, options: ReadOptions) -> Table:
+    if reader := reader_of(file, suffix):
+        with file.open() as stream:
+            return reader(stream.read(), file.origin, options)
+    on_gpu = read_text_on_gpu(file, options) if file.origin.files else None
+    return on_gpu or read_delimited(file, options.delimiter, options)
+
+
+def reader_of(file: TextFile, suffix: str) -> Reader | None:
+    """The reader for the file's format; None for delimited text."""
     with file.open() as stream:
         head = stream.read(1 << 16).removeprefix(b"\xef\xbb\xbf")
     if head.startswith((b"\x1f\x8b", b"\x28\xb5\x2f\xfd")):
@@ -129,19 +139,15 @@ def _read(file: TextFile, suffix: str, options: ReadOptions) -> Table:
     by_content = [reader for reader, _, start in _FORMATS if re.match(start, head)]
     if suffix == ".net" and b"\0" in head:  # Pajek in UTF-16, since .net also names edge lists
         by_suffix = [_decoding(read_pajek)]
-    if readers := by_content or by_suffix:
-        with file.open() as stream:
-            return readers[0](stream.read(), file.origin, options)
-    on_gpu = read_text_on_gpu(file, options) if file.origin.files else None
-    return on_gpu or read_delimited(file, options.delimiter, options)
+    return next(iter(by_content or by_suffix), None)
 
 
-def _is_parquet(file: Path) -> bool:
+def is_parquet(file: Path) -> bool:
     with file.open("rb") as stream:
         return stream.read(5) == b"PAR1\x15"
 
 
-def _expand(name: str) -> list[Path]:
+def expand(name: str) -> list[Path]:
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on ~name)
     if path.is_dir():
         # Writers keep their own records under names that start with a dot or an underscore.

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,11 +25,15 @@ def declared_direction(schema: Any) -> bool | None:
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[Any]:
+def opened(file: Any, source: Any = None) -> Iterator[Any]:
+    """The Parquet `file`, read whole or else bit by bit from the open `source`."""
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+        bit_by_bit = {} if source is None else {"buffer_size": 1 << 20, "pre_buffer": False}
+        with pq.ParquetFile(
+            source or file, page_checksum_verification=True, **bit_by_bit
+        ) as parquet:
             yield parquet
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{file} cannot be read as Parquet: {str(error).strip()}") from error
@@ -48,7 +52,7 @@ def survey_parquet(name: str, files: Sequence[Path]) -> ParquetFiles:
     """Read the footers of `files`, and check that they belong together."""
     schemas, sizes = [], []
     for file in files:
-        with _opened(file) as parquet:
+        with opened(file) as parquet:
             schemas.append(parquet.schema_arrow)
             sizes.append(parquet.metadata.num_rows)
         if set(schemas[-1].names) != set(schemas[0].names):
@@ -69,7 +73,7 @@ def read_parquet(survey: ParquetFiles) -> Any:
     """The rows of all files in one Arrow table. Folders named ``key=value`` give columns."""
     name, tables = survey.origin.name, []
     for file in survey.origin.files:
-        with _opened(file) as parquet:
+        with opened(file) as parquet:
             table = parquet.read()
         keys = partition_keys(name, file).items()
         for key, value in ((k, v) for k, v in keys if k not in table.column_names):
@@ -95,13 +99,19 @@ def partition_keys(name: str, file: Path) -> dict[str, str]:
     return {unquote(key): unquote(value) for key, _, value in pairs}
 
 
-def write_parquet(table: Any, sink: Any) -> None:
-    """Write an Arrow table as Parquet."""
+def write_parquet(tables: Iterable[Any], sink: Any) -> None:
+    """Write one or more Arrow tables of the same schema as Parquet."""
     import pyarrow.parquet as pq
 
+    first = next(tables := iter(tables))
     # Dictionaries pay for counts and categories, but not for p-values or the ids of many nodes.
-    few = [f.name for f in table.schema if not pa.types.is_floating(f.type)][2:]
-    pq.write_table(table, sink, use_dictionary=few, write_page_checksum=True)
+    few = [f.name for f in first.schema if not pa.types.is_floating(f.type)][2:]
+    with pq.ParquetWriter(
+        sink, first.schema, use_dictionary=few, write_page_checksum=True
+    ) as writer:
+        writer.write_table(first)
+        for table in filter(len, tables):
+            writer.write_table(table)
 
 
 def read_arrow(content: Any, origin: Origin) -> Any:
@@ -115,7 +125,9 @@ def read_arrow(content: Any, origin: Origin) -> Any:
     return table
 
 
-def write_arrow(table: Any, sink: Any) -> None:
-    """Write an Arrow table as an Arrow file, which is also Feather."""
-    with pa.ipc.new_file(sink, table.schema) as writer:
-        writer.write_table(table.unify_dictionaries())
+def write_arrow(tables: Iterable[Any], sink: Any) -> None:
+    """Like `write_parquet`, as an Arrow file, which is also Feather."""
+    first = next(tables := iter(tables))
+    with pa.ipc.new_file(sink, first.schema) as writer:
+        for table in itertools.chain([first], tables):
+            writer.write_table(table.unify_dictionaries())

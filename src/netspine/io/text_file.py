@@ -15,15 +15,22 @@ from ..errors import InputError
 from .layout import Layout, split
 from .table import Origin
 
+#: The lines of a quoted field that are kept in one block.
+_LONGEST_FIELD = 10_000
+
 
 @dataclass(frozen=True)
 class TextFile:
-    """`open` gives a new stream of its bytes. `unit` is what a line is called in messages."""
+    """`open` gives a new stream of its bytes. `unit` is what a line is called in messages.
+
+    If it is a block of a longer text, `offset` lines come before it.
+    """
 
     origin: Origin
     open: Callable[[], Any]
     encoding: str
     unit: str = "line"
+    offset: int = 0
 
     @classmethod
     def of(cls, content: bytes, origin: Origin, encoding: str, unit: str = "line") -> "TextFile":
@@ -31,7 +38,7 @@ class TextFile:
 
     def at(self, line: int) -> str:
         """The name of one line."""
-        return f"{self.origin.name}, {self.unit} {line}"
+        return f"{self.origin.name}, {self.unit} {line + self.offset}"
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -52,6 +59,21 @@ class TextFile:
     def lines(self) -> Iterator[str]:
         with io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
             yield from itertools.chain([text.readline().removeprefix("\ufeff")], text)
+
+    def blocks(self, size: int) -> Iterator["TextFile"]:
+        """Blocks of about `size` characters, which end at the end of a line and outside quotes."""
+        offset = 0
+        with self.reading(), io.TextIOWrapper(self.open(), self.encoding, newline="") as text:
+            while (block := text.read(size) + text.readline()) or not offset:
+                # A lone quote, as of inches, must not swallow the rest of the file.
+                more: list[str] = []
+                inside = block.count('"') % 2
+                while inside and len(more) < _LONGEST_FIELD and (line := text.readline()):
+                    more.append(line)
+                    inside ^= line.count('"') % 2
+                content = "".join([block, *more]).encode()
+                yield replace(TextFile.of(content, self.origin, "utf-8", self.unit), offset=offset)
+                offset += content.count(b"\n") or content.count(b"\r") or 1
 
     def rows(self, layout: Layout, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """The line number and fields of each row that is not blank. Slow, so only for errors."""
@@ -81,4 +103,4 @@ class TextFile:
     def _locate(self, layout: Layout, header: bool, row: int) -> str:
         with self.reading():
             line, _ = next(itertools.islice(self.rows(layout), row + header, None))
-        return f"{self.unit} {line}"
+        return f"{self.unit} {line + self.offset}"

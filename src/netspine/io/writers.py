@@ -60,21 +60,41 @@ def write(result: Exportable, path: str | os.PathLike[str], inputs: Iterable[Pat
     file = check_destination(path, inputs)
     suffix, compression = _format(file)
     announce("Writing")
+    if suffix in _GRAPH_WRITERS:
+        _write_with(_GRAPH_WRITERS[suffix], result._to_graph, file, compression)
+    else:
+        _write_with(_TABLE_WRITERS[suffix], lambda: [result.to_arrow()], file, compression)
+
+
+def write_tables(tables: Iterable[Any], file: Path) -> None:
+    """Write Arrow tables of one schema, as they come, to a `file` that has been checked."""
+    writer, compression = table_writer(file)
+    _write_with(writer, lambda: tables, file, compression)
+
+
+def table_writer(file: Path) -> tuple[Any, str | None]:
+    """``write(tables, sink)`` for the format of `file`, and its compression."""
+    suffix, compression = _format(file)
+    if suffix in _GRAPH_WRITERS:
+        raise InputError(f"{suffix} needs the backbone in memory; write .parquet, .csv or .arrow")
+    return _TABLE_WRITERS[suffix], compression
+
+
+def _write_with(writer: Any, content: Any, file: Path, compression: str | None) -> None:
     with (
-        writing(path),
+        writing(file),
         replacing(file) as raw,
         pa.output_stream(raw, compression=compression) as sink,
     ):
-        if suffix in _GRAPH_WRITERS:
-            _GRAPH_WRITERS[suffix](result._to_graph(), sink)
-        else:
-            _TABLE_WRITERS[suffix](result.to_arrow(), sink)
+        writer(content(), sink)
 
 
 @contextmanager
 def writing(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise  # the reader has seen enough
     except (OSError, pa.ArrowException) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot write {path}: {reason}") from error

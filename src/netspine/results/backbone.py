@@ -1,5 +1,7 @@
 """The edges that were kept."""
 
+from typing import Any
+
 import numpy as np
 
 from ..backend import Array
@@ -56,14 +58,7 @@ class Backbone(EdgeValues, Described, Network):
         return history(self)
 
     def summary(self) -> str:
-        lines = [
-            Network.summary(self.original),
-            f"Backbone by the {self.scoring} at {cut_in_brief(self.selection)}.",
-            f"Kept {self._outcome()}.",
-        ]
-        if self._smallest_log_p is not None:
-            lines.append(f"The smallest p-value is {format_pvalue(self._smallest_log_p)}.")
-        return "\n".join([*lines, *self.scoring.findings, *self.scoring.notes])
+        return backbone_summary(self)
 
     def _outcome(self) -> str:
         with self._device.active():
@@ -71,17 +66,35 @@ class Backbone(EdgeValues, Described, Network):
             linked[self.source] = True
             linked[self.target] = True
             n_linked = int(self._device.xp.count_nonzero(linked))
-        whole = self.original
-        outcome = f"{self.n_edges:,} of {counted(whole.n_edges, 'edge')}"
-        if whole.n_edges:
-            outcome += f" ({self.n_edges / whole.n_edges:.1%})"
-        outcome += f" on {n_linked:,} of {counted(self.n_nodes, 'node')}"
-        if whole.n_edges and whole._facts.positive:
-            outcome += f", with {self.total_weight / whole.total_weight:.1%} of the weight"
-        return outcome
+        return outcome(self, n_linked)
 
     def _columns(self, scores: dict[str, Array] | None = None) -> dict[str, Column]:
         return super()._columns(self._value_columns() if scores is None else scores)
+
+
+def backbone_summary(backbone: Any) -> str:
+    """A few lines on a `Backbone`, or on the record of one."""
+    scoring = backbone.scoring
+    lines = [
+        Network.summary(backbone.original),
+        f"Backbone by the {scoring} at {cut_in_brief(backbone.selection)}.",
+        f"Kept {backbone._outcome()}.",
+    ]
+    if backbone._smallest_log_p is not None:
+        lines.append(f"The smallest p-value is {format_pvalue(backbone._smallest_log_p)}.")
+    return "\n".join([*lines, *scoring.findings, *scoring.notes])
+
+
+def outcome(backbone: Any, n_linked: int) -> str:
+    """How much of its original a backbone holds, whose edges are on `n_linked` nodes."""
+    whole = backbone.original
+    text = f"{backbone.n_edges:,} of {counted(whole.n_edges, 'edge')}"
+    if whole.n_edges:
+        text += f" ({backbone.n_edges / whole.n_edges:.1%})"
+    text += f" on {n_linked:,} of {counted(whole.n_nodes, 'node')}"
+    if whole.n_edges and whole._facts.positive:
+        text += f", with {backbone.total_weight / whole.total_weight:.1%} of the weight"
+    return text
 
 
 def history(network: Network) -> list[Passage]:

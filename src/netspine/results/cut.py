@@ -1,15 +1,16 @@
 """The arguments of `Scores.keep`, checked before any work is done."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
 
-from ..backend import Array
+from ..backend import Array, Device
 from ..errors import InputError, require_choice
-from .corrections import CORRECTIONS
-from .provenance import Scoring
+from .corrections import CORRECTIONS, chosen_correction, significant
+from .provenance import Scoring, Selection
 
 RULES = ("alpha", "top", "fraction", "threshold", "delta")
 #: All arguments of `Scores.keep`.
@@ -120,3 +121,38 @@ class Cut:
 def _require_count(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
         raise InputError(f"{name} must be a whole number, 0 or more; got {value!r}")
+
+
+def end_rule(scoring: Scoring) -> str | None:
+    """How the values of an edge's two ends combine, if a static method has two."""
+    ends = scoring.options.get("ends")
+    return None if ends is None else "min" if ends == "auto" else str(ends)
+
+
+def corrected(
+    selection: Selection, scoring: Scoring, correction: str | None, m: int | None, n_edges: int,
+    n_pairs: Callable[[], int],
+) -> Selection:  # fmt: skip
+    """`selection` with the correction that applies, its number of tests, and its rule for ends."""
+    correction = chosen_correction(correction, scoring.traits)
+    if correction not in CORRECTIONS:
+        if m is not None:
+            raise InputError("m counts the tests of a correction, so choose one: correction='bh'")
+        return selection
+    if m is None:
+        m = n_pairs() if scoring.traits.family == "pairs" else n_edges
+    elif m < n_edges:
+        raise InputError(f"m must be at least the number of edges, {n_edges:,}; got {m}")
+    # The smaller of two p-values is not itself one: its level reaches twice alpha.
+    ends = "bonferroni" if scoring.options.get("ends") == "auto" else selection.ends
+    return replace(selection, correction=correction, m=int(m), ends=ends)
+
+
+def plain_mask(device: Device, values: dict[str, Array], selection: Selection) -> Array:
+    """The edges kept by a rule that looks at each alone: threshold, delta or a method's own."""
+    rule, value = selection.rule, selection.value
+    if rule == "delta":
+        return values["score"] > value * values["sdev"]
+    if rule == "threshold" and "log_pvalue" in values:
+        return significant(device, values["log_pvalue"], value, "none", 0)
+    return values["score" if rule == "threshold" else rule] >= value

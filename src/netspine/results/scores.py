@@ -10,8 +10,8 @@ from ..graph.export import EdgeTable
 from ..graph.network import Network
 from ..io.table import Column
 from .backbone import Backbone, history
-from .corrections import CORRECTIONS, adjust, chosen_correction, significant
-from .cut import Cut
+from .corrections import adjust, significant
+from .cut import Cut, corrected, end_rule, plain_mask
 from .describe import Described, scoring_passages
 from .provenance import Passage, Scoring, Selection
 from .ranking import best_edges
@@ -100,19 +100,13 @@ class Scores(EdgeValues, Described, EdgeTable):
                 mask = significant(
                     self._device, log_p, value, selection.correction, selection.m or 0
                 )
-            elif rule == "delta":
-                mask = self.score > value * self.sdev
-            elif rule in self._values:
-                mask = self._values[rule] >= value
-            elif rule != "threshold":
+            elif rule in ("top", "fraction"):
                 cost = self.log_pvalue if self._has_pvalues else -self.score
                 if bool((undefined := self._device.xp.isnan(cost)).any()):
                     cost = self._device.xp.where(undefined, math.inf, cost)
                 mask = best_edges(self.network, cost, cut.count(self.network.n_edges))
-            elif self._has_pvalues:
-                mask = significant(self._device, self.log_pvalue, value, "none", 0)
             else:
-                mask = self.score >= value
+                mask = plain_mask(self._device, self._values, selection)
             return Backbone(self.network, mask, self._values, self.scoring, selection)
 
     def adjusted_log_pvalue(self, correction: str = "auto", *, m: int | None = None) -> Array:
@@ -155,31 +149,17 @@ class Scores(EdgeValues, Described, EdgeTable):
 
     @property
     def _end_rule(self) -> str | None:
-        ends = self.scoring.options.get("ends") if self._rescore else None
-        return None if ends is None else "min" if ends == "auto" else str(ends)
+        return end_rule(self.scoring) if self._rescore else None
 
     def _tested(
         self, selection: Selection, correction: str | None, m: int | None
     ) -> tuple[Array, Selection]:
         """The log p-values to correct, and `selection` with the correction that applies."""
-        over_pairs = self.scoring.traits.family == "pairs"
-        correction = chosen_correction(correction, self.scoring.traits)
-        if correction not in CORRECTIONS:
-            if m is not None:
-                raise InputError(
-                    "m counts the tests of a correction, so choose one: correction='bh'"
-                )
-            return self.log_pvalue, selection
         n_edges = self.network.n_edges
-        if m is None:
-            m = self._n_pairs() if over_pairs else n_edges
-        elif m < n_edges:
-            raise InputError(f"m must be at least the number of edges, {n_edges:,}; got {m}")
-        selection = replace(selection, correction=correction, m=int(m))
-        if self._rescore is None or self.scoring.options.get("ends") != "auto":
-            return self.log_pvalue, selection
-        # The smaller of two p-values is not itself one: its level reaches twice alpha.
-        return self._rescore("bonferroni")["log_pvalue"], replace(selection, ends="bonferroni")
+        tested = corrected(selection, self.scoring, correction, m, n_edges, self._n_pairs)
+        if self._rescore is None or tested.ends == selection.ends:
+            return self.log_pvalue, tested
+        return self._rescore("bonferroni")["log_pvalue"], tested
 
     def _columns(self) -> dict[str, Column]:
         return self.network._columns(self._value_columns())

@@ -5,18 +5,19 @@ log alpha = -log a is a sum of digamma functions that nearly cancel. Written as 
 remainders, the logarithms combine into deviances, which do not.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
-from ..backend import Array
+from ..backend import Array, Device
 from ..backend.device import Edges, Formula
 from ..backend.dialect import first, index, kernel, scalar, stride
 from ..backend.factorize import factorize, group_by
 from ..backend.linear import dots
-from ..backend.sums import degree, others, strength
+from ..backend.sums import degree, others, segment_sums, strength
 from ..engine.model import PairModel
 from ..graph.summary import Summary
 from ..graph.weights import survey
@@ -59,8 +60,8 @@ def _exact_slope(summary: Summary) -> Callable[[float], float]:
     ends = xp.empty((2, int(of_end.max()) + 1), dtype=np.float64)
     ends[0, of_end], ends[1, of_end] = s, k
     n_edge_ends = xp.bincount(of_end) * ends[1]
-    parts = [_distinct_ends(edges, of_end) for edges in summary.chunks()]
-    kind, weight, count = (xp.concatenate(column) for column in zip(*parts, strict=True))
+    parts = (_distinct_ends(edges, of_end) for edges in summary.chunks())
+    kind, weight, count = functools.reduce(functools.partial(_merged, device), parts)
     by_kind, by_edge = xp.empty((1, ends.shape[1])), xp.empty((1, len(kind)))
 
     def slope(alpha: float) -> float:
@@ -83,6 +84,14 @@ def _distinct_ends(edges: Edges, of_end: Array) -> tuple[Array, Array, Array]:
     places = device.xp.flatnonzero(last)
     keys, count = keys[places], device.xp.diff(places, prepend=-1).astype(np.float64)
     return keys >> 32, weights[keys & (2**32 - 1)].astype(np.float64), count
+
+
+def _merged(device: Device, *parts: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
+    kind, weight, count = (device.xp.concatenate(column) for column in zip(*parts, strict=True))
+    group = group_by(device, kind, weight.astype(np.int64))
+    member = device.xp.empty(int(group.max()) + 1, dtype=np.int64)
+    member[group] = device.xp.arange(len(group))
+    return kind[member], weight[member], segment_sums(device, group, count, len(member))
 
 
 def _continuous_slope(summary: Summary) -> Callable[[float], float]:

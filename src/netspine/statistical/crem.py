@@ -34,6 +34,7 @@ from .ecm import fit_ecm
         family="pairs",
         discrete=True,
     ),
+    end_bytes=1500,
 )
 def crem(
     summary: Summary,

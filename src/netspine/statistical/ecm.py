@@ -31,6 +31,7 @@ from ._maximum_entropy.resolution import light_weight
         "strength on average.",
         family="pairs",
     ),
+    end_bytes=500,
 )
 def ecm(
     summary: Summary,

@@ -57,6 +57,7 @@ _TINY = 1e-200
         )
     },
     stacks=lambda options: options["a"] != "ml",
+    end_bytes=32,
 )
 def polya(
     summary: Summary,

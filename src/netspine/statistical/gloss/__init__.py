@@ -31,6 +31,7 @@ _FINEST = 10_000
         family="edges",
         discrete=True,
     ),
+    end_bytes=300,
 )
 def gloss(
     summary: Summary,

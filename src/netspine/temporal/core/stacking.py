@@ -24,7 +24,7 @@ from ...graph.labels import Labels
 from ...graph.network import Network
 from ...graph.summary import Summary
 from ...graph.weights import WeightFacts, survey
-from ...progress import announce, listen
+from ...progress import part_of
 from ...results.provenance import Scoring
 from ..data.runs import owners_of
 from ..snapshots import Snapshots
@@ -108,8 +108,7 @@ def fitted_parts(
             for order, cuts in zip(orders, per_step, strict=True)
         ]
         if len(items[-1]):
-            announce("Testing each step", steps.start / snapshots.n_steps)
-            with listen(lambda *_: None):
+            with part_of("Testing each step", steps.start, snapshots.n_steps):
                 part = stacker.fit(steps, items, None)
             yield part
 

@@ -1,0 +1,101 @@
+"""Backbones of networks that do not fit in memory.
+
+Rows are dealt by pair into buckets on disk (`dealing`), and each bucket is merged as a small
+network would be (`partitions`). A method is fitted to the sums of them all (`summary`), and scores
+one partition at a time (`keeping`). `job` strings those passes together, for any `runner`.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ..backend.cpu import CPU
+from ..backend.memory import memory_bytes
+from ..engine import driver
+from ..errors import InputError
+from ..io.files import is_parquet
+from ..results.backbone import Backbone
+from .extraction import Extraction
+from .job import Job
+from .output import Destination
+from .runner import Runner
+from .sources import Source, Text, list_files
+from .store import Place, is_url, scratch_folder
+
+#: What a row may take at the peak of a run in memory.
+BYTES_PER_ROW = 128
+
+__all__ = ["Extraction", "extract", "extract_any", "should_stream"]
+
+
+def extract_any(
+    data: Any, output: Any = None, *, method: str = "disparity",
+    memory_limit: str | float | None = None, scratch: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Backbone | Extraction:  # fmt: skip
+    """Score `data`, cut its backbone, and write that to `output` if given.
+
+    Parameters
+    ----------
+    data
+        Anything that `network` takes, usually a path.
+    memory_limit : str or number, optional
+        Such as "2GB". The edges are then streamed through temporary files. `data` must be Parquet
+        or delimited text: a file, a folder, a glob or a URL. `output` is a table's file, or a
+        folder for Parquet parts, and its rows are in no particular order.
+    scratch : path, optional
+        The folder for those files, which take about 50 bytes a row. By default the system's.
+    **options
+        Those of the method, of `network` and of `Scores.keep`.
+
+    Returns
+    -------
+    Backbone
+        Or, if streamed, an `Extraction`: its record, without the edges.
+    """
+    if memory_limit is None and not (is_url(data) or is_url(output)):
+        if scratch is not None:
+            raise InputError("scratch is for streaming, so give a memory_limit too")
+        return driver.extract(data, output, method=method, **options)
+    return extract(
+        data, output, method=method, memory_limit=memory_limit, scratch=scratch, **options
+    )
+
+
+def extract(
+    data: str | os.PathLike[str], output: Any, *, method: str = "disparity",
+    memory_limit: str | float | None = None, scratch: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Extraction:  # fmt: skip
+    """Like `extract_any`, but always streamed; by default within half of the memory.
+
+    `output` may also be a binary stream, which gets CSV.
+    """
+    job = Job.of(method, memory_limit, options)
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"only files can be streamed, and a {type(data).__name__} is in memory")
+    source = Source.of(data)
+    destination = Destination.of(output, source, folder=False)
+    with scratch_folder(None if scratch is None else Place.of(scratch)) as folder:
+        return job.run(Runner(folder), source, destination)
+
+
+def should_stream(path: str, output: object = None) -> bool:
+    """Whether `path` is too large for memory, is several files of text, or either is a URL."""
+    if is_url(path) or is_url(output):
+        return True
+    try:
+        files, room = (
+            [Path(file.path) for file in list_files(path)],
+            memory_bytes(CPU) // BYTES_PER_ROW,
+        )
+        if len(files) > 1 and not is_parquet(files[0]):
+            return files[0].suffix.lower() != ".parquet"
+        if 20 * sum(file.stat().st_size for file in files) < room:
+            return False
+        source = Source.of(path)
+        return source.rows > room and (
+            not isinstance(source.pieces[0], Text) or source.pieces[0].is_table()
+        )
+    except (InputError, OSError):
+        return False  # reading it will say what is wrong
