@@ -297,6 +297,7 @@ def test_a_hundred_strong_edges_among_a_million_are_all_found():
 
 
 @pytest.mark.parametrize("test", ["disparity", "marginal_likelihood"])
+@pytest.mark.filterwarnings("ignore:The scores have mean")
 def test_steps_are_corrected_among_all_edges_of_their_step(device, test):
     scores = kalman(reference_snapshots("rising"), test)
     table = scores.steps(alpha=0.05, correction="bh").to_pandas()

@@ -38,7 +38,7 @@ def check_against(frame, directed):
         if column in frame:
             assert_log_close(ns.score(net, name, **options).log_pvalue, log(frame[column]), 1e-11)
     if frame.nc_score.isna().all():
-        with pytest.raises(ns.InputError, match="between 2 and"):
+        with pytest.raises(ns.InputError, match="above 2 and"):
             ns.noise_corrected(net, form="bayesian")
     else:
         scores = ns.noise_corrected(net, form="bayesian")

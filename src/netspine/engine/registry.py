@@ -91,6 +91,9 @@ class Method:
     def __repr__(self) -> str:
         return f"<{self.name}: {self.title}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_method, (self.name,)
+
     @cached_property
     def options(self) -> dict[str, Option]:
         """The method's own keywords."""

@@ -35,6 +35,8 @@ class Report:
         How the weights of repeated rows were merged.
     notes
         Anything else that the reader decided.
+    preparation
+        For a methods paragraph, how the network was made from a temporal one.
     """
 
     name: str
@@ -47,6 +49,7 @@ class Report:
     merged: int
     duplicates: str
     notes: tuple[str, ...]
+    preparation: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         source, target, weight = self.columns

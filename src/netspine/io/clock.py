@@ -51,11 +51,14 @@ class Clock:
         How further times, such as an origin, are to be read.
     dates
         Whether the user gave dates without a time of day.
+    moved_to_utc
+        Whether the zone is UTC only for want of one that fits all the offsets in the text.
     """
 
     type: Any
     options: TimeOptions
     dates: bool = False
+    moved_to_utc: bool = False
 
     @property
     def is_numeric(self) -> bool:

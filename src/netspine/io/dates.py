@@ -24,6 +24,7 @@ _TIME = (
 )
 _ZONE = r"(?P<zone>(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<east>[01]?\d):?(?P<rest>[0-5]\d)?)?)"
 _PARTS = rf"^(?P<date>.*?)(?:(?:^|[t\s,_:]+|\sat\s){_TIME}\s*{_ZONE}(?P<year>\s\d{{4}})?)?$"
+_IN_UTC = r"(?i)(\d\s*z|utc|gmt|[-+]00?:?(00)?)(\s\d{4})?$"
 _LOOKS_LIKE_DATE = re.compile(
     rf"(?i)^(\d{{4}}[-/.]\d\d?[-/.]\d|\d\d?[-/.] ?\d\d?[-/.] ?\d\d(\d\d)?(?![\d.])"
     rf"|\d{{4}}-(\d\d|q\d|w\d\d)$|.*\b({_MONTH})[a-z]*\b.*\b\d{{4}}\b|\d\d?[- ]({_MONTH})[- ]\d\d)"
@@ -108,6 +109,13 @@ def parse_dates(
     return pa.chunked_array([parsed.take(codes)]), dayfirst
 
 
+def moved_to_utc(text: Any, parsed: Any) -> bool:
+    """Whether `parse_dates` put times in UTC that `text` gives in another zone."""
+    if getattr(parsed.type, "tz", None) != "UTC" or pc.all(pc.ends_with(text, "Z")).as_py():
+        return False
+    return not pc.all(pc.match_substring_regex(text, _IN_UTC)).as_py()
+
+
 def _distinct(text: Any, complain: Complaint) -> tuple[Any, Any, Complaint]:
     """The distinct values, each row's position among them, and complaints by that position."""
     encoded = text.dictionary_encode()
@@ -148,7 +156,9 @@ def _parse_any(text: Any, complain: Complaint, dayfirst: bool | None) -> tuple[A
     nothing = pa.scalar("", text.type)
     dates = pc.binary_join_element_wise(parts["date"], parts["year"], nothing)
     nanoseconds = _since_midnight(parts, complain)
-    if not _filled(dates).any():
+    whole_days = pc.extract_regex(dates, r"^(?:(?P<n>-?\d{1,5}) days?)?$")
+    if not whole_days.null_count:
+        nanoseconds = nanoseconds + _integers(whole_days.field("n")) * 86400 * 10**9
         _require(~_filled(parts["zone"]), complain, "has a zone but no date")
         return pa.array(nanoseconds, pa.duration("ns")), dayfirst
     distinct, codes, about_date = _distinct(dates, complain)

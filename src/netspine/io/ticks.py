@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..backend import Array, device_of, is_array
 from ..backend.rapids import GpuColumn
 from ..errors import InputError
-from .arrow import as_arrow, as_numpy, first_true, is_number
+from .arrow import as_arrow, as_numpy, from_numpy, is_number
 from .clock import NANOSECONDS, Clock, TimeOptions
 from .numbers import plain_integers
 from .table import Column, Origin
@@ -91,17 +91,21 @@ def _temporal_ticks(column: Any, role: str, origin: Origin, zone: str | None) ->
 
 
 def _localised(column: Any, role: str, origin: Origin, zone: str) -> Any:
-    early, late = (
-        pc.assume_timezone(column, zone, ambiguous=way, nonexistent=way)
-        for way in ("earliest", "latest")
+    import pandas as pd
+
+    # Arrow's own rules know no summer time after 2037.
+    rules = zone if zone[0] in "+-" else ZoneInfo(zone)
+    local = pd.DatetimeIndex(column.to_numpy()).tz_localize(
+        rules, ambiguous="NaT", nonexistent="NaT"
     )
-    if (row := first_true(pc.not_equal(early, late))) is not None:
+    if local.hasnans:
+        row = int(local.isna().argmax())
         raise origin.error(
             row,
             f"the {role} {column[row]} is skipped or repeated when the clocks change in {zone}. "
             "Write the times with their offsets, or leave out timezone= (--timezone)",
         )
-    return early
+    return pa.chunked_array([from_numpy(local.asi8).view(pa.timestamp(local.unit, zone))])
 
 
 def clock_of(ticks: list[Ticks], columns: Mapping[str, Column], options: TimeOptions) -> Clock:

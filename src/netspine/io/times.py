@@ -13,11 +13,12 @@ from ..errors import InputError
 from . import names
 from .arrow import as_arrow, decoded, first_true, is_blank, is_text
 from .clock import Clock, TimeOptions
-from .dates import looks_like_date, parse_dates, punctuated
+from .dates import looks_like_date, moved_to_utc, parse_dates, punctuated
 from .numbers import is_missing_mark, mostly_numeric, parse_numbers
 from .python_objects import Objects, arrow_would_change
 from .table import Column, Origin, Table
 from .ticks import clock_of, on_clock, to_ticks
+from .time_halves import MIDNIGHT
 from .time_roles import TimeRoles
 
 _MONTHLY = {"date", "month", "period"}
@@ -36,25 +37,26 @@ def read_times(
 ) -> Times:
     """The times of a table. Given a clock, they must be of its kind."""
     options = known.options if isinstance(known, Clock) else known
-    named = {role: name for role, name in roles._asdict().items() if name is not None}
-    columns = {role: _plain(table.columns[n], role, table.origin) for role, n in named.items()}
-    if roles.time_of_day is not None:
-        date, hour = (as_arrow(column).cast(pa.string()) for column in columns.values())
-        columns = {"time": pc.binary_join_element_wise(date, hour, " ")}
+    parts, moved = roles.parts, False
+    columns = {role: _whole(table, role, *own) for role, own in parts.items()}
     texts = {}
     for role, column in columns.items():
-        if (text := _date_text(column, named[role], known)) is not None:
+        if (text := _date_text(column, parts[role][0], known)) is not None:
             texts[role] = text
         elif isinstance(column, pa.ChunkedArray) and is_text(column.type):
             columns[role] = parse_numbers(column, table.origin, decimal, table.delimiter, role)
     if texts:
         parsed, dayfirst = _parse_together(texts, table.origin, options)
         columns |= parsed
+        moved = options.timezone is None and any(moved_to_utc(texts[r], parsed[r]) for r in texts)
         options = replace(options, dayfirst=dayfirst)
     ticks = {
         role: to_ticks(column, role, table.origin, options) for role, column in columns.items()
     }
-    clock = known if isinstance(known, Clock) else clock_of(list(ticks.values()), columns, options)
+    if isinstance(known, Clock):
+        clock = known
+    else:
+        clock = replace(clock_of(list(ticks.values()), columns, options), moved_to_utc=moved)
     start, *end = (on_clock(own, clock, role, table.origin) for role, own in ticks.items())
     if end:
         device = device_of(start)
@@ -66,6 +68,20 @@ def read_times(
                 problem = f"the end {until} is before the start {clock.value(start, row)}"
                 raise table.origin.error(row, problem)
     return Times(clock, start, end[0] if end else None)
+
+
+def _whole(table: Table, role: str, name: str, hour: str | None = None) -> Column:
+    """A role's column, as text with the time of day if that is in the column `hour`."""
+    column = _plain(table.columns[name], role, table.origin)
+    if hour is None:
+        return column
+    time = as_arrow(_plain(table.columns[hour], "time of day", table.origin))
+    if pa.types.is_duration(time.type):
+        time = time.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.time64("ns"))
+    day = as_arrow(column).cast(pa.string())
+    if len(day) and ":" in day[0].as_py():
+        day = pc.replace_substring_regex(day, MIDNIGHT, "")
+    return pc.binary_join_element_wise(day, time.cast(pa.string()), " ")
 
 
 def _plain(column: Column, role: str, origin: Origin) -> Column:
@@ -83,7 +99,7 @@ def _plain(column: Column, role: str, origin: Origin) -> Column:
             is_blank(column).fill_null(True) if is_text(column.type) else column.is_null()
         )
     if row is not None:
-        raise origin.error(row, f"the {role.replace('_', ' ')} is missing")
+        raise origin.error(row, f"the {role} is missing")
     return column
 
 

@@ -35,7 +35,8 @@ def scoring_passages(
             f"using netspine {__version__}."
         )
         cleaning = _cleaning(network)
-    before = map(Passage, [*cleaning, *scoring.preparation, scoring.traits.null])
+    prepared = scoring.preparation or (() if earlier else network.report.preparation)
+    before = map(Passage, [*cleaning, *prepared, scoring.traits.null])
     after = map(Passage, [*scoring.findings, *([ENDS[ends]] if ends else [])])
     return [*earlier, Passage(opening, scoring.citation), *before, *scoring.details, *after]
 

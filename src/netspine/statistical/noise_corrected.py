@@ -73,7 +73,8 @@ def noise_corrected(
     if n and not 2 < n < 1e150:
         raise InputError(
             "the Bayesian form reads the sum of the adjacency matrix as a number of events, which "
-            f"must be between 2 and 1e150, but it is {n:g}. Give the weights in their natural unit"
+            f"must be above 2 and below 1e150, but it is {n:g}. Give the weights in their natural "
+            "unit, and a temporal network steps that hold several events"
         )
     return PairModel({"score": Formula(_score), "sdev": Formula(_sdev)}, summary.ends, (n,))
 

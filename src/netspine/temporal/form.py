@@ -4,7 +4,7 @@ import os
 from abc import abstractmethod
 from typing import Any
 
-from ..backend import to_numpy
+from ..backend import Array, to_numpy
 from ..errors import InputError
 from ..graph.attributes import joined
 from ..graph.export import Tabular
@@ -80,17 +80,20 @@ class Form(Tabular):
             log = self._rows()
             source, target = (take(labels, end) for end in log.pairs.row_ends(self._device))
             values = _values(log)
-        times = {name: values.pop(name) for name in list(values)[: list(values).index("weight")]}
+        times = {name: values.pop(name) for name in _ticks(log)}
         return {**times, "source": source, "target": target, **values}
 
     def _heading(self, form: str) -> str:
         return f"{'Directed' if self.directed else 'Undirected'} {form} on {self.device}"
 
 
+def _ticks(log: Log) -> dict[str, Array]:
+    start, end, _ = log.when
+    return {"time": start} if end is None else {"start": start, "end": end}
+
+
 def _values(log: Log) -> dict[str, Column]:
     """The times, the weight and the user's columns."""
-    start, end, _ = log.when
-    times = {"time": start} if end is None else {"start": start, "end": end}
-    own = {name: log.clock.column(ticks) for name, ticks in times.items()}
+    own = {name: log.clock.column(ticks) for name, ticks in _ticks(log).items()}
     weight = log.device.xp.ones(len(log), dtype="int64") if log.weight is None else log.weight
     return joined({**own, "weight": weight}, log.attributes.export())

@@ -73,7 +73,8 @@ def network(
         dict of NetworkX graphs by time, or a list of them; a path; or a temporal network.
     time, start, end : str or int, optional
         The column of each event's time, or those of each span's start and end, by name or
-        position. By default they are found by their usual names.
+        position. By default they are found by their usual names. ``"date+time"`` joins a date and
+        a time of day, and ``"date+"`` takes one of them alone.
     source, target, weight, directed
         As in ``netspine.network``. A mirror of a row must also have its time.
     freq : number, str or timedelta, optional
@@ -145,6 +146,11 @@ OPTIONS = frozenset(inspect.signature(network).parameters) - {"data"}
 
 def as_snapshots(data: Any, **options: Any) -> Snapshots:
     """Whatever `network` takes, as snapshots. Those are binned again only if an option asks."""
+    for name in options:
+        if name not in OPTIONS:
+            raise InputError(
+                f"there is no option {name!r}; those for reading are: {', '.join(sorted(OPTIONS))}"
+            )
     made = network(data, **options)
     return made.to_snapshots() if isinstance(made, Rows) else made
 
@@ -171,14 +177,15 @@ def _log(data: Any, options: ReadOptions, clock: TimeOptions) -> Log:
     chosen = choose_device(options.device, home=home, rows=len(columns.source))
     with chosen.active():
         log = build_log(chosen, columns, times, options.directed)
-        return graphs.scheduled(log) if graphs else log.noting(_describe(roles, log, clock))
+        return graphs.scheduled(log) if graphs else log.noting(times_note(roles, log, clock))
 
 
-def _describe(roles: TimeRoles, log: Log, given: TimeOptions) -> str:
+def times_note(roles: TimeRoles, log: Log, given: TimeOptions) -> str:
     first = {True: ", day first", False: ", month first", None: ""}
     order = first[log.clock.options.dayfirst if given.dayfirst is None else None]
     what = "Times" if roles.time else "Starts and ends"
-    return f"{what} are from {' and '.join(map(repr, roles.columns))}{order}."
+    moved = " Their offsets name no one zone, so they were put in UTC." * log.clock.moved_to_utc
+    return f"{what} are from {' and '.join(map(repr, roles.columns))}{order}.{moved}"
 
 
 def _refuse_changes(built: Form, options: ReadOptions, clock: TimeOptions) -> None:

@@ -64,6 +64,8 @@ class Snapshots(Form):
         self._parts, self.union = parts, parts.union
         self.offsets, self.step, self.weight = parts.seen
         self.presence, self.record = parts.presence, parts.record
+        summed = "Time was flattened: a pair's weight was the sum over its steps."
+        self.union.report = replace(self.union.report, preparation=self._then(summed))
         self.directed, self.report = self.union.directed, self.union.report
         self._device, self._labels = self.union._device, self.union._labels
 
@@ -123,10 +125,13 @@ class Snapshots(Form):
             source, target = device.compress(there, union.source, union.target)
             weight = self.weight[items].astype(union.weight.dtype, copy=False)
             note = f"Took the step at {self._time(step)}."
+            report = replace(
+                self.report, notes=(*self.report.notes, note),
+                preparation=self._then(f"Only the step at {self._time(step)} was used."),
+            )  # fmt: skip
             return Network(
                 device, source, target, weight, self._labels, self.directed,
-                union._attributes.select(device, there),
-                replace(self.report, notes=(*self.report.notes, note)), survey(device, weight),
+                union._attributes.select(device, there), report, survey(device, weight),
             )  # fmt: skip
 
     def to_events(self) -> "Events":
@@ -192,6 +197,10 @@ class Snapshots(Form):
     @cached_property
     def _time_labels(self) -> Column:
         return self._parts.clock.column(self._parts.steps.starts)
+
+    def _then(self, sentence: str) -> tuple[str, ...]:
+        """How the steps were made, and then a static network from them."""
+        return (*self.record.sentences(), sentence)
 
     def _time(self, step: int) -> Any:
         with self._device.active():

@@ -4,9 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..backend import Array
+from ..errors import InputError
 from ..graph.network import Network
 from ..graph.report import counted
 from ..graph.weights import survey
+from ..results.cut import KEYWORDS
 from ..results.describe import Described, cut_in_brief
 from ..results.provenance import Passage
 from ..version import __version__
@@ -120,6 +122,8 @@ def step_backbones(
        time source target  weight
     0     0      a      b      99
     """
+    if misnamed := sorted(set(options).intersection(KEYWORDS)):
+        raise InputError(f"the cut is made at each step, so give step_{misnamed[0]}=")
     static = StepTest.of(test, test_options)
     cut = StepCut.of(
         step_alpha=step_alpha, step_correction=step_correction, step_top=step_top,

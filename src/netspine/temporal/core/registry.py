@@ -2,17 +2,24 @@
 
 import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, Protocol
 
 from ...engine.driver import public_signature
 from ...engine.registry import Method
 from ...errors import FitWarning, require_choice
+from ...results.provenance import Scoring
 from ..load import OPTIONS, as_snapshots
+from ..snapshots import Snapshots
 from .scores import Result, TemporalScores
 
 _METHODS: dict[str, Method] = {}
+
+
+class _TemporalMethod(Method):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return find_method, (self.name,)
 
 
 class TemporalFunction(Protocol):
@@ -26,7 +33,7 @@ def temporal_method(**description: Any) -> Callable[[Callable[..., Result]], Tem
     """
 
     def decorate(function: Callable[..., Any]) -> TemporalFunction:
-        method = _METHODS[function.__name__] = Method(
+        method = _METHODS[function.__name__] = _TemporalMethod(
             function.__name__, fit=function, **description
         )
         signature = public_signature(function, TemporalScores)
@@ -73,10 +80,17 @@ def _score(data: Any, method: Method, options: dict[str, Any]) -> TemporalScores
     method.check_direction(snapshots.directed, scoring)
     with snapshots._device.active():
         result: Any = method.fit(snapshots, **scoring.options)
+    return TemporalScores(snapshots, recorded(scoring, options, snapshots, result), result)
+
+
+def recorded(
+    scoring: Scoring, options: Iterable[str], snapshots: Snapshots, result: Result
+) -> Scoring:
+    """`scoring` with the `options` that were named, and what the method said. That may warn."""
     for note in result.notes:
-        warnings.warn(note, FitWarning, stacklevel=3)
-    named = {*options} if scoring.options.get("observe") == "presence" else {*options, "test"}
-    scoring = replace(
+        warnings.warn(note, FitWarning, stacklevel=4)
+    named = {*options, "test"}.difference(result.unused)
+    return replace(
         scoring,
         options={k: v for k, v in scoring.options.items() if k in named},
         traits=result.traits or scoring.traits,
@@ -87,4 +101,3 @@ def _score(data: Any, method: Method, options: dict[str, Any]) -> TemporalScores
         rule=result.rule,
         derived=functools.partial(snapshots._times_of, result.step_columns),
     )
-    return TemporalScores(snapshots, scoring, result)

@@ -1,7 +1,9 @@
 """The result of a temporal method: scores for the edges, and values for their steps on request."""
 
+import functools
+import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -47,6 +49,8 @@ class Result:
         Whether `by_step` has a row for every eligible step, and not just for the observed ones.
     step_columns
         Those of `values` that hold steps, or -1. Tables add each one's time, as ``NAME_time``.
+    unused
+        The options that had no effect, and so go unmentioned.
     """
 
     values: dict[str, Array]
@@ -60,6 +64,7 @@ class Result:
     traits: Traits | None = None
     n_pairs: Callable[[], int] = field(default=int)
     step_columns: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
 
 
 class TemporalScores(Scores):
@@ -90,21 +95,16 @@ class TemporalScores(Scores):
         **options
             Any that the method's documentation names.
         """
-        snapshots, device, result = self.snapshots, self._device, self._result
-        if result.by_step is None:
-            raise InputError(f"the {self.scoring} has no values for single steps")
+        snapshots, device, by_step = self.snapshots, self._device, self._by_step(options)
         with device.active():
             chosen = choose_edges(snapshots, edges)
-            if result.lists_absent:
-                n = int(count_eligible(snapshots, chosen)[1].sum())
-            else:
-                n = int((snapshots.offsets[chosen + 1] - snapshots.offsets[chosen]).sum())
+            n = self._count_rows(chosen)
             if n > (most := memory_bytes(device) // BYTES_PER_ROW):
                 raise InputError(
                     f"the table would have {n:,} rows, and memory holds about {most:,}. Choose "
                     "fewer edges, such as those of a backbone"
                 )
-            blocks = list(result.by_step(chosen, **options))
+            blocks = list(by_step(chosen))
             nothing = {name: device.xp.empty(0, dtype=np.int64) for name in ("edge", "step")}
             columns = (
                 {name: device.xp.concatenate([b[name] for b in blocks]) for name in blocks[0]}
@@ -115,6 +115,24 @@ class TemporalScores(Scores):
 
     def summary(self) -> str:
         return "\n".join([self.snapshots.summary(), *super().summary().splitlines()[1:]])
+
+    def _by_step(self, options: dict[str, Any]) -> ByStep:
+        """The method's function of the edges, with these `options` of `steps`."""
+        if (by_step := self._result.by_step) is None:
+            raise InputError(f"the {self.scoring} has no values for single steps")
+        known = list(inspect.signature(by_step).parameters)[1:]
+        if unknown := [name for name in options if name not in known]:
+            raise InputError(
+                f"steps() of the {self.scoring} has no option {unknown[0]!r}; its options are: "
+                f"{', '.join(known) or 'none'}"
+            )
+        return functools.partial(by_step, **options)
+
+    def _count_rows(self, edges: Array) -> int:
+        """The length of the table of steps for these places in the union."""
+        if self._result.lists_absent:
+            return int(count_eligible(self.snapshots, edges)[1].sum())
+        return int((self.snapshots.offsets[edges + 1] - self.snapshots.offsets[edges]).sum())
 
 
 class StepTable(Tabular):
@@ -156,6 +174,7 @@ def choose_edges(snapshots: Snapshots, edges: Any) -> Array:
         return xp.arange(union.n_edges)
     if getattr(edges, "original", None) is union:
         edges = edges.mask
+    edges = _as_array_if_mask(edges)
     if is_array(edges) and edges.dtype == np.bool_:
         if edges.shape != (union.n_edges,):
             raise InputError(f"a mask needs an entry for each of the {union.n_edges:,} edges")
@@ -181,3 +200,14 @@ def choose_edges(snapshots: Snapshots, edges: Any) -> Array:
         a, b = pairs[int(known.argmin())]
         raise InputError(f"the edge {a!r}, {b!r} is never observed")
     return places
+
+
+def _as_array_if_mask(edges: Any) -> Any:
+    """A list or a series of booleans as an array, and anything else as it is."""
+    if is_array(edges) or not isinstance(edges, Collection):
+        return edges
+    if not isinstance(next(iter(edges), None), bool | np.bool_):
+        return edges
+    if not getattr(getattr(edges, "index", None), "is_monotonic_increasing", True):
+        raise InputError("a mask must be in the order of the edges; call its sort_index()")
+    return np.asarray(edges)

@@ -39,6 +39,8 @@ class StepTest(NamedTuple):
 
     @classmethod
     def of(cls, name: str, options: Mapping[str, Any] | None) -> "StepTest":
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"test_options must be a dict; got {options!r}")
         method = find_method(name)
         return cls(method, method.configure(options or {}))
 
@@ -82,7 +84,7 @@ def store(device: Device, column: Array | None, n: int, part: Part, values: Arra
 
 
 def fitted_parts(
-    snapshots: Snapshots, test: StepTest, asked: EdgeSteps | None = None
+    snapshots: Snapshots, test: StepTest, asked: EdgeSteps | None = None, *, checked: bool = False
 ) -> Iterator[Part]:
     """Fit `test` to the observations, for the edge-steps that are `asked`; by default those."""
     device, xp = snapshots._device, snapshots._device.xp
@@ -90,7 +92,10 @@ def fitted_parts(
         return
     seen = EdgeSteps(owners_of(device, snapshots.offsets), snapshots.step, snapshots.weight)
     facts = survey(device, seen.weight)
-    _check(snapshots, test, seen, facts)
+    if not checked:
+        if facts.equal and snapshots.n_observations > 1:
+            raise nothing_to_compare(snapshots, test)
+        check_test(snapshots, test, seen, facts)
     stacker = _Stacker(snapshots, test, [seen] if asked is None else [seen, asked])
     n_ends = snapshots.n_nodes * snapshots.n_steps * (2 if snapshots.directed else 1)
     if stacker.stacks and 4 * n_ends <= snapshots.n_observations:
@@ -113,13 +118,16 @@ def fitted_parts(
             yield part
 
 
-def _check(snapshots: Snapshots, test: StepTest, seen: EdgeSteps, facts: WeightFacts) -> None:
-    if facts.equal and snapshots.n_observations > 1:
-        remedy = "longer steps" if snapshots.record.freq else "steps that hold several contacts"
-        raise InputError(
-            f"every edge has the same weight at every step, so the {test.scoring} has nothing to "
-            f"compare. Choose {remedy} with freq= (--freq), or a method that needs only presence"
-        )
+def nothing_to_compare(snapshots: Snapshots, test: StepTest) -> InputError:
+    remedy = "longer steps" if snapshots.record.freq else "steps that hold several contacts"
+    return InputError(
+        f"every edge has the same weight at every step, so the {test.scoring} has nothing to "
+        f"compare. Choose {remedy} with freq= (--freq), or a method that needs only presence"
+    )
+
+
+def check_test(snapshots: Snapshots, test: StepTest, seen: EdgeSteps, facts: WeightFacts) -> None:
+    """Refuse a direction or weights that `test` does not take."""
     union = snapshots.union
     test.method.check_direction(union.directed, test.scoring)
     if test.scoring.traits.weights == "counts" and facts.count_total is None:

@@ -110,7 +110,7 @@ def _presence_roles(table: Table) -> tuple[str, TimeRoles]:
             roles = assign_time_roles(table, ReadOptions(timed=TimeKeys()))
         except InputError:
             roles = TimeRoles()
-        rest = [name for name in columns if name not in roles]
+        rest = [name for name in columns if name not in roles.columns]
         nodes = [name for name in rest if name.casefold() == "node"]
         nodes = nodes or [name for name in rest if _NODE.intersection(names.words(name))] or rest
         if roles.columns and len(nodes) == 1:

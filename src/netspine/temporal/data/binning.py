@@ -39,10 +39,7 @@ def carry_out(plan: Plan, aggregate: str | None) -> Parts:
         if how == "duration":
             log = _overlaps(log, steps)
         seen = observe(log, steps, "sum" if how == "duration" else how)
-        note = (
-            f"{counted(n_rows, 'row')} gave {counted(len(seen.step), 'observed edge-step')} in "
-            f"{counted(len(steps), 'step')}, by {how}."
-        )
+        note = binning_note(n_rows, len(seen.step), len(steps), how)
         total = log.in_own_type(combine(device, seen.offsets, seen.weight, "sum"), how)
         attributes = grouped_attributes(log, log.pairs.edge, log.n_edges)
         union = flat_network(log.noting(note), total, attributes)
@@ -53,15 +50,22 @@ def carry_out(plan: Plan, aggregate: str | None) -> Parts:
     return Parts(union, seen, presence, clock, steps, record)
 
 
+def binning_note(n_rows: int, n_observations: int, n_steps: int, aggregate: str) -> str:
+    return (
+        f"{counted(n_rows, 'row')} gave {counted(n_observations, 'observed edge-step')} in "
+        f"{counted(n_steps, 'step')}, by {aggregate}."
+    )
+
+
 def _record(plan: Plan, aggregate: str | None) -> Record:
-    schedule, form = plan.log.schedule, "events" if plan.log.when.end is None else "spans"
-    if schedule is not None and plan.steps is schedule.steps and aggregate is None:
+    log, schedule = plan.log, plan.log.schedule
+    unchanged = schedule is not None and plan.steps is schedule.steps and aggregate is None
+    if schedule is not None and unchanged and not log.earlier:
         return replace(schedule.record, presence=plan.rule)
-    form = form if schedule is None else "snapshots"
-    record = Record(form, plan.freq, plan.origin, aggregate or "sum", plan.rule, len(plan.steps))
-    if schedule is not None and (schedule.record.earlier or schedule.record.filters):
-        return replace(record, earlier=tuple(schedule.record.sentences()))
-    return record
+    form = "snapshots" if schedule else "events" if log.when.end is None else "spans"
+    earlier = log.earlier if schedule and schedule.record.is_plain else log.history()
+    how = aggregate or "sum"
+    return Record(form, plan.freq, plan.origin, how, plan.rule, len(plan.steps), earlier)
 
 
 def _as_listed(plan: Plan) -> Presence:

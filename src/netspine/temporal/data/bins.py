@@ -60,6 +60,11 @@ def _by_calendar(
     """Boundaries at the same time of the local day."""
     import pandas as pd
 
+    if clock.moved_to_utc:
+        raise InputError(
+            f"{freq} follows the local calendar, but the times' offsets from UTC do not name one "
+            "zone. Read them with its name, as in timezone='Europe/Paris' (--timezone), or 'UTC'"
+        )
     tick, zone = clock.type.unit, clock.type.tz
     ticks = np.array([earliest, latest, earliest if origin is None else origin], f"M8[{tick}]")
     local = pd.DatetimeIndex(ticks, tz="UTC").tz_convert(zone).tz_localize(None).to_numpy()

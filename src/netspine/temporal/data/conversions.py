@@ -16,6 +16,7 @@ from .intervals import as_decimals, merge_spans
 from .log import Log, Schedule, Sightings
 from .observations import expand
 from .pairs import Pairs
+from .record import WEIGHTS
 from .runs import AGGREGATES, owners_of
 from .stepping import Stepping, plan
 from .steps import Stretches
@@ -48,8 +49,14 @@ def spans_to_events(log: Log, freq: Any, origin: Any) -> Log:
     stepping = Stepping(freq, origin)
     if freq is None:
         idle = log.idle._replace(when=Stretches(log.idle.when.start))
-        return replace(log, when=Stretches(log.when.start), idle=idle)
-    steps = plan(log, stepping).steps
+        earlier = (*log.earlier, "Each span became an event at its start.")
+        return replace(log, when=Stretches(log.when.start), idle=idle, earlier=earlier)
+    planned = plan(log, stepping)
+    steps = planned.steps
+    done = (
+        f"Each span became an event in every bin that it overlapped (frequency {planned.freq}, "
+        f"origin {planned.origin})."
+    )
 
     def at_bins(when: Stretches) -> tuple[Array, Stretches]:
         begin, stop = steps.cover(log.device, when)
@@ -58,7 +65,8 @@ def spans_to_events(log: Log, freq: Any, origin: Any) -> Log:
 
     (rows, when), (idle_rows, idle_when) = at_bins(log.when), at_bins(log.idle.when)
     sightings = Sightings(log.idle.node[idle_rows], idle_when)
-    return replace(log.at_rows(rows), when=when, idle=sightings, schedule=None)
+    earlier = (*log.history(), done)
+    return replace(log.at_rows(rows), when=when, idle=sightings, schedule=None, earlier=earlier)
 
 
 def events_to_spans(log: Log, duration: Any, gap: Any, aggregate: str) -> Log:
@@ -73,7 +81,14 @@ def events_to_spans(log: Log, duration: Any, gap: Any, aggregate: str) -> Log:
         return Stretches(when.start.astype(end.dtype, copy=False), end)
 
     idle = log.idle._replace(when=lasting(log.idle.when))
-    log = replace(log, when=lasting(log.when), idle=idle, schedule=None)
+    done = [f"Each event became a span of duration {duration}."]
+    if gap is not None:
+        done.append(
+            f"A pair's spans were joined across gaps of at most {gap}, and weighed by "
+            f"{WEIGHTS[aggregate]}."
+        )
+    earlier = (*log.history(), *done)
+    log = replace(log, when=lasting(log.when), idle=idle, schedule=None, earlier=earlier)
     if gap is None:
         return log
     return merge_spans(log, Length.parse("gap", gap, zero=True).number(log.clock), aggregate)

@@ -14,6 +14,7 @@ from .arguments import read_moment
 from .flat import flat_network, grouped_attributes
 from .intervals import merge_spans
 from .log import Log
+from .record import WEIGHTS
 from .runs import AGGREGATES, combine, extremes, offsets_of, sort_by_key
 from .steps import Stretches
 
@@ -48,12 +49,19 @@ def flatten(log: Log, aggregate: str, window: Any) -> Network:
     note = (
         f"Flattened {counted(len(log), 'row')} into {counted(log.n_edges, 'pair')} by {aggregate}."
     )
+    done = f"Time was flattened: a pair's weight was {WEIGHTS[aggregate]}."
+    log = replace(log, report=replace(log.report, preparation=(*log.history(), done)))
     return flat_network(log.noting(note), weight, Attributes(joined(own, carried)))
 
 
 def check_aggregate(log: Log, aggregate: str) -> None:
     """Refuse an aggregate that these rows cannot have."""
     require_choice("aggregate", aggregate, (*AGGREGATES, "duration"))
+    if aggregate == "duration" and log.when.end is None and log.schedule is not None:
+        raise InputError(
+            "snapshots hold no durations. Give aggregate='duration' when the spans are put in "
+            "steps, or flatten the spans themselves"
+        )
     if aggregate == "duration" and log.when.end is None:
         raise InputError(
             "aggregate='duration' (--aggregate duration) needs spans, with a start and an end. "
@@ -87,4 +95,7 @@ def _within(log: Log, window: Any) -> Log:
     if end is not None:
         start = start if low is None else xp.maximum(start, low)
         end = end if high is None else xp.minimum(end, high)
-    return replace(log, when=Stretches(start, end))
+    limits = zip(("from", "before"), window, strict=True)
+    within = " and ".join(f"{word} {time}" for word, time in limits if time is not None)
+    done = [f"Only the time {within} was used."] if within else []
+    return replace(log, when=Stretches(start, end), earlier=(*log.earlier, *done))

@@ -48,6 +48,8 @@ class Log:
         The nodes of the rows that were left out, which still show when those nodes were there.
     kept
         A mask of the input's rows that are here, or None if all are.
+    earlier
+        Sentences on the conversions that made these rows, after any in their `schedule`.
     """
 
     device: Device
@@ -63,6 +65,7 @@ class Log:
     origin: Origin
     kept: Array | None = None
     schedule: Schedule | None = None
+    earlier: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.pairs.edge)
@@ -130,13 +133,20 @@ class Log:
         exact = whole and not bool((combined >= 2.0**53).any())
         return combined.astype(np.int64) if exact else combined
 
+    def history(self) -> tuple[str, ...]:
+        """What was done to the input to make these rows, for a methods paragraph."""
+        before = [] if self.schedule is None else self.schedule.record.sentences()
+        return (*before, *self.earlier)
+
     def noting(self, *notes: str) -> "Log":
         """This log with more lines in its report."""
         return replace(self, report=replace(self.report, notes=(*self.report.notes, *notes)))
 
 
-def build_log(device: Device, columns: EdgeColumns, times: Times, directed: bool | None) -> Log:
-    """Encode the ids, check the weights, and leave out loops, zeros and mirrors."""
+def build_log(
+    device: Device, columns: EdgeColumns, times: Times, directed: bool | None, mirrors: bool = True
+) -> Log:
+    """Encode the ids, check the weights, and leave out loops, zeros and any `mirrors`."""
     announce("Building the network")
     xp, n = device.xp, len(columns.source)
     labels, source, target = encode(device, columns)
@@ -164,16 +174,16 @@ def build_log(device: Device, columns: EdgeColumns, times: Times, directed: bool
         device, labels, bool(directed), times.clock, pairs, when, weight, attributes, idle, report,
         origin, live if n_live < n else None,
     )  # fmt: skip
-    return _settle_direction(log, chosen=directed is not None)
+    return _settle_direction(log, chosen=directed is not None, mirrors=mirrors)
 
 
-def _settle_direction(log: Log, *, chosen: bool) -> Log:
+def _settle_direction(log: Log, *, chosen: bool, mirrors: bool) -> Log:
     """The rule of static networks, where a mirror must also have the same time."""
     pairs = log.pairs
     if not bool(pairs.flipped.any()):
         return log
     words = [column for column in (*log.when[:2], log.weight) if column is not None]
-    if is_mirrored(log.device, pairs, words):
+    if mirrors and is_mirrored(log.device, pairs, words):
         return replace(
             log.select(~pairs.flipped), report=replace(log.report, mirrored=len(log) // 2)
         )

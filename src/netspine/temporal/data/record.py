@@ -5,7 +5,8 @@ from typing import Any
 
 from ...graph.report import counted
 
-_WEIGHTS = {
+#: What each aggregate makes of a pair's rows.
+WEIGHTS = {
     "sum": "the sum of its rows' weights",
     "count": "the number of its rows",
     "mean": "the mean of its rows' weights",
@@ -37,7 +38,7 @@ class Record:
     aggregate, presence : str
         How a pair's rows in a step were combined, and the rule of `Presence`.
     earlier, filters
-        Sentences on the edge-steps that were left out before these steps were made, and since.
+        Sentences on what was done before these steps were made, and on what was left out since.
 
     Examples
     --------
@@ -56,6 +57,15 @@ class Record:
     earlier: tuple[str, ...] = ()
     filters: tuple[str, ...] = ()
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the snapshots are just as they were given."""
+        return self._as_given and not self.earlier and not self.filters
+
+    @property
+    def _as_given(self) -> bool:
+        return self.form == "snapshots" and self.freq is None and self.aggregate == "sum"
+
     def sentences(self) -> list[str]:
         """What was done, in the past tense."""
         steps = counted(self.n_steps, "step")
@@ -68,7 +78,6 @@ class Record:
             made = f"The network was given as {counted(self.n_steps, 'snapshot')}."
         else:
             made = f"The {self.form} were not binned: their distinct times gave {steps}."
-        weighed = f"A pair's weight at a step was {_WEIGHTS[self.aggregate]}."
+        weighed = f"A pair's weight at a step was {WEIGHTS[self.aggregate]}."
         present = f"A node counted as present {_PRESENT[self.presence]}."
-        as_given = self.form == "snapshots" and self.freq is None and self.aggregate == "sum"
-        return [*self.earlier, made, *[weighed] * (not as_given), present, *self.filters]
+        return [*self.earlier, made, *[weighed] * (not self._as_given), present, *self.filters]

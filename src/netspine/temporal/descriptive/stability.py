@@ -1,5 +1,6 @@
 """How often a static method keeps an edge."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -79,23 +80,23 @@ def stability(
     )  # fmt: skip
     kept = kept_observations(snapshots, static, cut)
     tally = Tally.of(snapshots, kept)
-
-    def by_step(edges: Array) -> Iterator[dict[str, Array]]:
-        values = step_values(snapshots, static)
-        for block, columns in histories(snapshots, edges):
-            columns["kept"] = at_steps(snapshots, block, kept, False)
-            if "log_pvalue" in values:
-                log_p = at_steps(snapshots, block, values["log_pvalue"], 0.0)
-                yield columns | {"pvalue": snapshots._device.xp.exp(log_p), "log_pvalue": log_p}
-            else:
-                yield columns | {
-                    k: at_steps(snapshots, block, v, math.nan) for k, v in values.items()
-                }
-
     return Result(
         tally.columns("kept"),
-        by_step,
+        functools.partial(_by_step, snapshots, static, kept),
         details=(ELIGIBLE, NOT_A_TEST, *cut.passages(static)),
         findings=tally.findings(),
         step_columns=("first_kept", "last_kept"),
     )
+
+
+def _by_step(
+    snapshots: Snapshots, static: StepTest, kept: Array, edges: Array
+) -> Iterator[dict[str, Array]]:
+    values = step_values(snapshots, static)
+    for block, columns in histories(snapshots, edges):
+        columns["kept"] = at_steps(snapshots, block, kept, False)
+        if "log_pvalue" in values:
+            log_p = at_steps(snapshots, block, values["log_pvalue"], 0.0)
+            yield columns | {"pvalue": snapshots._device.xp.exp(log_p), "log_pvalue": log_p}
+        else:
+            yield columns | {k: at_steps(snapshots, block, v, math.nan) for k, v in values.items()}

@@ -1,5 +1,6 @@
 """Whether an edge's weight grows or fades."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -84,16 +85,21 @@ def trend(
         device.run(_t_test, len(slope), n_eligible, *shares, log_p, cost=50)
         values |= {"slope_pvalue": xp.exp(log_p), "slope_log_pvalue": log_p}
 
-    def by_step(edges: Array) -> Iterator[dict[str, Array]]:
-        for block, columns in histories(snapshots, edges):
-            edge, lengths = columns["edge"], xp.diff(block.offsets)
-            totals = xp.cumsum(block.step, dtype=np.int64)[block.offsets[1:] - 1]
-            centre = (xp.diff(totals, prepend=0) / lengths)[xp.searchsorted(block.edges, edge)]
-            rise = xp.where(n_eligible[edge] > 1, slope[edge] * (block.step - centre), 0.0)
-            yield columns | {"fitted": mean[edge] + rise}
-
+    by_step = functools.partial(_by_step, snapshots, n_eligible, mean, slope)
     meaning = Passage(f"An edge's score is {_SCORES[direction]}.")
     return Result(values, by_step, details=(meaning, ELIGIBLE, NOT_A_TEST, *[_T_TEST] * t_test))
+
+
+def _by_step(
+    snapshots: Snapshots, n_eligible: Array, mean: Array, slope: Array, edges: Array
+) -> Iterator[dict[str, Array]]:
+    xp = snapshots._device.xp
+    for block, columns in histories(snapshots, edges):
+        edge, lengths = columns["edge"], xp.diff(block.offsets)
+        totals = xp.cumsum(block.step, dtype=np.int64)[block.offsets[1:] - 1]
+        centre = (xp.diff(totals, prepend=0) / lengths)[xp.searchsorted(block.edges, edge)]
+        rise = xp.where(n_eligible[edge] > 1, slope[edge] * (block.step - centre), 0.0)
+        yield columns | {"fitted": mean[edge] + rise}
 
 
 @kernel

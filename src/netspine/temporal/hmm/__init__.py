@@ -168,6 +168,7 @@ def hmm(
         findings=wording.findings(fit) if snapshots.n_edges else (),
         notes=wording.notes(fit),
         rule=Rule("n_active", min_steps, words),
+        unused=("test",) if observe == "presence" else (),
     )
 
 

@@ -1,12 +1,13 @@
 """The Kalman backbone: edges whose evidence, smoothed over time, rises above noise."""
 
 import functools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ...backend import Array
+from ...backend import Array, Device
 from ...errors import InputError
 from ...progress import announce
 from ...results.provenance import Traits
@@ -17,9 +18,10 @@ from ..core.scores import Result
 from ..core.stacking import StepTest
 from ..snapshots import Snapshots
 from . import wording
+from .bias import harmful_shift, smoothing_sums
 from .bounds import log_bound
 from .diagnostics import Diagnostics, moment_sums
-from .evidence import Evidence
+from .evidence import Block, Evidence
 from .simulation import Simulation
 from .smoother import smooth
 from .smoothness import checked_q, fitted_q, half_life_of, q_of
@@ -28,6 +30,10 @@ from .table import join_ends, step_table
 DEFAULT_HALF_LIFE = 3.0
 #: Scoring absent steps is refused beyond this many eligible ones: about an hour of one core.
 MOST_ELIGIBLE = 5 * 10**10
+#: Likewise for a test that is fitted step by step, from the seconds for a step and for an edge.
+MOST_SECONDS, STEP_SECONDS, EDGE_SECONDS = 3600, 1e-2, 2e-6
+#: About how often the fit of q goes through the scores.
+_FITTING_PASSES = 20
 _TRAITS = Traits(
     "positive",
     "pvalue",
@@ -92,7 +98,8 @@ def kalman(
 
     The smoother flags an edge a few steps before its onset; use ``mode="filter"`` to date one.
     Noise that is correlated from step to step makes the p-values too small, so the summary reports
-    the lag-1 correlation of y.
+    the lag-1 correlation of y. So does a mean of y above 0, as disparity gives on counts, once the
+    half-life is long: that is a `FitWarning`.
 
     Parameters
     ----------
@@ -134,46 +141,73 @@ def kalman(
       source target
     0      a      b
     """
-    if half_life is not None and q is not None:
-        raise InputError("choose only one of half_life and q")
+    source, known_q = chosen_q(half_life, q)
     if not 1 <= n_sim <= 10**8:
         raise InputError(f"n_sim must be from 1 to 100,000,000; got {n_sim}")
-    evidence = _evidence(snapshots, StepTest.of(test, test_options), ends, absent, discrete, seed)
+    evidence = evidence_of(snapshots, StepTest.of(test, test_options), ends, absent, discrete, seed)
     device, backwards = snapshots._device, mode == "smoother"
     n_eligible = count_eligible(snapshots, device.xp.arange(snapshots.n_edges))[1]
     n_items = snapshots.n_observations if evidence.absent == "skip" else int(n_eligible.sum())
-    if n_items > MOST_ELIGIBLE:
-        raise InputError(
-            f"absent={evidence.absent!r} would score {n_items:,} eligible edge-steps; the limit is "
-            f"{MOST_ELIGIBLE:,}. Use longer steps, presence='active', or a test that can skip them"
-        )
-    if q is None:
-        source = "the default" if half_life is None else "as chosen"
-        q = q_of(DEFAULT_HALF_LIFE if half_life is None else half_life)
-    else:
-        source, q = ("fitted", fitted_q(evidence)) if q == "fit" else ("as chosen", checked_q(q))
+    _check_cost(evidence, n_items, fits_q=q == "fit")
+    q = fitted_q(evidence) if known_q is None else known_q
 
     if null == "simulate":
         log_pvalues: Any = Simulation(q, backwards, n_sim, evidence.seed).log_pvalues
     else:
-        rules = device.put(owen_rules())
-        log_pvalues = functools.partial(log_bound, rules=rules, by_length=null == "length")
-    score, log_p, found = _test_edges(evidence, q, backwards, log_pvalues, n_items)
-    over_pairs = evidence.test.scoring.traits.family == "pairs"
-    return Result(
-        {"log_pvalue": log_p, "score": score, "n_eligible": n_eligible},
+        log_pvalues = bound_of(device, null)
+    blocks = _announced(evidence, f"Smoothing {n_items:,} edge-steps")
+    values, sums = edge_values(device, blocks, n_eligible, q, backwards, log_pvalues)
+    return replace(
+        account(evidence, q, source, sums, mode, null, n_sim),
+        values=values,
         by_step=functools.partial(step_table, replace(evidence), q, backwards),
-        lists_absent=evidence.absent != "skip",
-        model=KalmanModel(q, half_life_of(q), found),
-        details=wording.details(evidence, mode, null, n_sim),
-        findings=(*wording.findings(q, half_life_of(q), source, found), *wording.caveats(found)),
-        notes=wording.notes(evidence, found, null, n_sim),
-        traits=replace(_TRAITS, family="pairs") if over_pairs else None,
         n_pairs=functools.partial(pairs_ever, snapshots),
     )
 
 
-def _evidence(
+def chosen_q(half_life: float | None, q: Any) -> tuple[str, float | None]:
+    """Where q comes from, in words; and its value, unless that is to be fitted."""
+    if half_life is not None and q is not None:
+        raise InputError("choose only one of half_life and q")
+    if q is not None:
+        return ("fitted", None) if q == "fit" else ("as chosen", checked_q(q))
+    if half_life is None:
+        return "the default", q_of(DEFAULT_HALF_LIFE)
+    return "as chosen", q_of(half_life)
+
+
+def bound_of(device: Device, null: str) -> Callable[..., Array]:
+    """From series and their smoothing to log p-values."""
+    rules = device.put(owen_rules())
+    return functools.partial(log_bound, rules=rules, by_length=null == "length")
+
+
+def account(
+    evidence: Evidence, q: float, source: str, sums: Array, mode: str, null: str, n_sim: int
+) -> Result:
+    """What there is to say of a run, from the total `sums` of `edge_values`. It has no values."""
+    snapshots, found = evidence.snapshots, Diagnostics.of(sums[:6])
+    shift = harmful_shift(found, sums[6:], evidence.n_series)
+    over_pairs = evidence.test.scoring.traits.family == "pairs"
+    return Result(
+        {},
+        lists_absent=evidence.absent != "skip",
+        model=KalmanModel(q, half_life_of(q), found),
+        details=wording.details(evidence, mode, null, n_sim),
+        findings=(
+            *wording.findings(q, half_life_of(q), source, found, wording.unit(snapshots)),
+            *wording.caveats(found),
+        ),
+        notes=(
+            *wording.notes(evidence, found, null, n_sim),
+            *wording.bias_notes(evidence, found, shift),
+            *wording.spacing_notes(snapshots, q),
+        ),
+        traits=replace(_TRAITS, family="pairs") if over_pairs else None,
+    )
+
+
+def evidence_of(
     snapshots: Snapshots, test: StepTest, ends: str, absent: str, discrete: str, seed: int
 ) -> Evidence:
     scoring = test.scoring
@@ -202,23 +236,53 @@ def _evidence(
     )  # fmt: skip
 
 
-def _test_edges(
-    evidence: Evidence, q: float, backwards: bool, log_pvalues: Any, n_items: int
-) -> tuple[Array, Array, Diagnostics]:
-    """Each edge's largest z and log p-value, and the diagnostics."""
-    device, n_edges = evidence.snapshots._device, evidence.snapshots.n_edges
-    score, log_p = (device.xp.empty(n_edges, dtype=np.float64) for _ in range(2))
-    sums, done = np.zeros(6), 0
-    announce(stage := f"Smoothing {n_items:,} edge-steps")
+def _check_cost(evidence: Evidence, n_items: int, *, fits_q: bool) -> None:
+    snapshots, (method, scoring) = evidence.snapshots, evidence.test
+    if n_items > MOST_ELIGIBLE:
+        raise InputError(
+            f"absent={evidence.absent!r} would score {n_items:,} eligible edge-steps; the limit is "
+            f"{MOST_ELIGIBLE:,}. Use longer steps, presence='active', or a test that can skip them"
+        )
+    if evidence.absent != "test" or method.stacks(scoring.options):
+        return
+    rounds = -(-n_items // evidence.tested_block) * (1 + _FITTING_PASSES * fits_q)
+    # No block has more steps to fit than it has edge-steps.
+    n_steps = min(snapshots.n_steps, n_items)
+    seconds = rounds * (n_steps * STEP_SECONDS + snapshots.n_observations * EDGE_SECONDS)
+    if seconds > MOST_SECONDS:
+        raise InputError(
+            f"the {scoring} would be fitted about {rounds * n_steps:,} times, which takes some "
+            f"{seconds / 3600:,.1f} hours; the limit is one. Use longer steps, "
+            f"{'a half_life, ' * fits_q}or a test that needs no fit, such as marginal_likelihood"
+        )
+
+
+def _announced(evidence: Evidence, stage: str) -> Iterator[Block]:
+    announce(stage)
+    done = 0
     for block in evidence.blocks():
-        announce(stage, done / n_edges)
+        announce(stage, done / evidence.snapshots.n_edges)
+        yield block
+        done += len(block.edges)
+
+
+def edge_values(
+    device: Device, blocks: Iterable[Block], n_eligible: Array, q: float, backwards: bool,
+    log_pvalues: Any,
+) -> tuple[dict[str, Array], Array]:  # fmt: skip
+    """The columns of the edges of consecutive `blocks`, and the sums that `account` takes."""
+    score, log_p = (device.xp.empty(len(n_eligible), dtype=np.float64) for _ in range(2))
+    sums, smoothing, done = np.zeros(6), np.zeros(2), 0
+    for block in blocks:
         peaks, values = [], []
         for series in block.series:
             smoothed = smooth(series, q, backwards=backwards)
             peaks.append(smoothed.peak)
             values.append(log_pvalues(series, smoothed))
             sums += moment_sums(series)
+            smoothing += smoothing_sums(series, smoothed)
         at = slice(done, done := done + len(block.edges))
         score[at], log_p[at] = join_ends(device, peaks, values)
     log_p[device.xp.isnan(score)] = 0.0
-    return score, log_p, Diagnostics.of(sums)
+    columns = {"log_pvalue": log_p, "score": score, "n_eligible": n_eligible}
+    return columns, np.concatenate([sums, smoothing])

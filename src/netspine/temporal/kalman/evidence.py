@@ -36,7 +36,10 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The scores of a test. `ends` and `discrete` are None where they do not apply."""
+    """The scores of a test. `ends` and `discrete` are None where they do not apply.
+
+    `checked` snapshots are part of a network that is known to suit the test.
+    """
 
     snapshots: Snapshots
     test: StepTest
@@ -44,6 +47,17 @@ class Evidence:
     absent: str
     discrete: str | None
     seed: int
+    checked: bool = False
+
+    @property
+    def n_series(self) -> int:
+        """Of each edge."""
+        return 2 if self.ends == "separate" else 1
+
+    @property
+    def tested_block(self) -> int:
+        """The edge-steps of a block, if absent ones are tested."""
+        return max(TESTED_BLOCK, self.snapshots.n_observations // 4)
 
     def blocks(self, edges: Array | None = None) -> Iterator[Block]:
         """The series of the `edges`, by default all, in consecutive blocks."""
@@ -69,8 +83,7 @@ class Evidence:
                 edges, offsets, snapshots.step[item], item, [y[item] for y in self._observed]
             )
         elif self.absent == "test":
-            size = max(TESTED_BLOCK, snapshots.n_observations // 4)
-            for eligible in eligible_steps(snapshots, edges, size):
+            for eligible in eligible_steps(snapshots, edges, self.tested_block):
                 edge = eligible.edges.astype(np.int32)[owners_of(device, eligible.offsets)]
                 weight = xp.where(eligible.item < 0, 0.0, snapshots.weight[eligible.item])
                 yield block(*eligible, self._scores(EdgeSteps(edge, eligible.step, weight)))
@@ -86,26 +99,32 @@ class Evidence:
         return self._scores(None)
 
     def _scores(self, asked: EdgeSteps | None) -> list[Array]:
+        return self.scores_of(self.log_pvalues(asked))
+
+    def log_pvalues(self, asked: EdgeSteps | None = None) -> list[Array]:
+        """At each end, or of the pair; NaN where that cannot be tested. By default as observed."""
         device = self.snapshots._device
         n = self.snapshots.n_observations if asked is None else len(asked.edge)
-        ys: list[Array] = [None] * (2 if self.ends == "separate" else 1)
-        for part in fitted_parts(self.snapshots, self.test, asked):
-            for i, log_p in enumerate(self._log_pvalues(part)):
-                device.run(_to_scores, len(log_p), log_p, cost=4)
-                ys[i] = store(device, ys[i], n, part, log_p)
-        return [device.xp.empty(0) if y is None else y for y in ys]
+        columns: list[Array] = [None] * (1 if self.ends is None else 2)
+        for part in fitted_parts(self.snapshots, self.test, asked, checked=self.checked):
+            for i, log_p in enumerate(self._of_part(part)):
+                columns[i] = store(device, columns[i], n, part, log_p)
+        return [device.xp.empty(0) if column is None else column for column in columns]
 
-    def _log_pvalues(self, part: Part) -> list[Array]:
-        """For each series, NaN where it cannot be tested."""
-        device = part.edges.device
+    def scores_of(self, log_p: list[Array]) -> list[Array]:
+        """Turn `log_pvalues` into the scores of each series, in place."""
+        device, n = self.snapshots._device, len(log_p[0])
+        if len(log_p) > self.n_series:
+            device.run(_join_ends, n, *log_p, int(self.ends == "sidak"), cost=8)
+        for column in log_p[: self.n_series]:
+            device.run(_to_scores, n, column, cost=4)
+        return log_p[: self.n_series]
+
+    def _of_part(self, part: Part) -> list[Array]:
         share = self._shares(part)
         if self.ends is None:
             return [self._of_pair(part, share)]
-        both = [self._at_end(part, end, share) for end in ("source", "target")]
-        if self.ends == "separate":
-            return both
-        device.run(_join_ends, len(both[0]), *both, int(self.ends == "sidak"), cost=8)
-        return both[:1]
+        return [self._at_end(part, end, share) for end in ("source", "target")]
 
     def _at_end(self, part: Part, end: str, share: Array | None) -> Array:
         edges, model = part.edges, replace(part.model, ends=end)  # type: ignore[type-var]

@@ -32,10 +32,11 @@ def join_ends(device: Device, z: list[Array], log_p: list[Array]) -> tuple[Array
 
 def step_table(
     evidence: Evidence, q: float, backwards: bool, edges: Array, *,
-    alpha: float | None = None, correction: str = "none", **unknown: object,
+    alpha: float | None = None, correction: str | None = None,
 ) -> Iterator[dict[str, Array]]:  # fmt: skip
     """Blocks of rows. With `alpha`, the column "kept" is corrected among all edges of a step."""
-    if unknown or (alpha is None and correction != "none"):
+    correction = "none" if correction is None else correction
+    if alpha is None and correction != "none":
         raise InputError("the options of steps() are alpha, and with it correction")
     evidence = replace(evidence)  # without the scores that it would otherwise keep
     tables = (_rows(evidence, block, q, backwards) for block in evidence.blocks(edges))

@@ -3,8 +3,10 @@
 import math
 
 from ...results.provenance import Passage
+from ..snapshots import Snapshots
 from .diagnostics import Diagnostics
 from .evidence import Evidence
+from .smoothness import half_life_of
 
 #: From this lag-1 correlation on, the test rejects clearly too often.
 WORRYING_LAG1 = 0.1
@@ -57,8 +59,16 @@ def details(evidence: Evidence, mode: str, null: str, n_sim: int) -> tuple[Passa
     )
 
 
-def findings(q: float, half_life: float, source: str, found: Diagnostics) -> tuple[str, ...]:
-    smoothing = f"The half-life was {half_life:.4g} steps (q = {q:.4g}; {source})."
+def unit(snapshots: Snapshots) -> str:
+    """What a half-life counts."""
+    even = float(snapshots.positions[-1]) < snapshots.n_steps - 0.5
+    return "steps" if even else "times the smallest gap between steps"
+
+
+def findings(
+    q: float, half_life: float, source: str, found: Diagnostics, unit: str = "steps"
+) -> tuple[str, ...]:
+    smoothing = f"The half-life was {half_life:.4g} {unit} (q = {q:.4g}; {source})."
     if not found.n:
         return smoothing, "No step could be tested."
     lag1 = "" if math.isnan(found.lag1) else f", and lag-1 correlation {found.lag1:.2f}"
@@ -80,6 +90,32 @@ def notes(evidence: Evidence, found: Diagnostics, null: str, n_sim: int) -> tupl
             f"about {math.ceil(needed):,} edges reach that. null='bound' has no such floor."
         )
     return tuple(doubts)
+
+
+def bias_notes(evidence: Evidence, found: Diagnostics, shift: float | None) -> tuple[str, ...]:
+    """A warning of the `shift` of z that the scores' mean causes, unless `notes` explains it."""
+    if shift is None or evidence.ends == "min":
+        return ()
+    return (
+        f"The scores have mean {found.mean:.2f} and not 0, which this much smoothing turns into a "
+        f"z of about {shift:.1f} for an ordinary edge. Unless most edges carry a signal, the "
+        "p-values are too small. Choose a shorter half_life, or use the result only as a ranking.",
+    )
+
+
+def spacing_notes(snapshots: Snapshots, q: float) -> tuple[str, ...]:
+    """A warning if a half-life in smallest gaps is next to none in typical ones."""
+    if snapshots._parts.steps.binned or snapshots.n_steps < 3:
+        return ()
+    xp = snapshots._device.xp
+    typical = float(xp.sort(xp.diff(snapshots.positions))[(snapshots.n_steps - 1) // 2])
+    if half_life_of(q) < 1 or half_life_of(q * typical) > 0.5:
+        return ()
+    return (
+        f"The half-life counts the smallest gap between steps, and a typical gap is {typical:,.0f} "
+        "times that, so next to nothing was smoothed. Look for a stray time, or bin with freq= "
+        "(--freq).",
+    )
 
 
 def caveats(found: Diagnostics) -> tuple[str, ...]:
