@@ -9,6 +9,7 @@ from .measure import machine
 from .peers import peers
 from .scale import scale
 from .scoring import methods, pipeline, selection
+from .streaming import cluster, streaming
 from .temporal_descriptive import descriptive
 from .temporal_hmm import hmm, recast
 from .temporal_kalman import kalman
@@ -30,6 +31,8 @@ SECTIONS = {
         graphs,
         startup,
         scale,
+        streaming,
+        cluster,
     )
 }
 

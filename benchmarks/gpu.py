@@ -37,17 +37,18 @@ def _node(counter, n_nodes):
 
 
 @kernel
-def _draw(start, stop, n_nodes, source, target, weight):
+def _draw(start, stop, before, n_nodes, source, target, weight):
     for e in range(first(start), stop, stride()):
-        source[e] = np.int32(_node(3 * e + 1, n_nodes))
-        target[e] = np.int32(_node(3 * e + 2, n_nodes))
-        weight[e] = np.floor(math.exp(-0.7 * math.log(_uniform(3 * e + 3))))
+        counter = 3 * (before + e)
+        source[e] = np.int32(_node(counter + 1, n_nodes))
+        target[e] = np.int32(_node(counter + 2, n_nodes))
+        weight[e] = np.floor(math.exp(-0.7 * math.log(_uniform(counter + 3))))
 
 
-def draw(device, n, edges_per_node=10):
-    """Rows with power-law degrees and weights, made on the device."""
+def draw(device, n, edges_per_node=10, *, n_nodes=None, start=0):
+    """Rows with power-law degrees and weights, made on the device; from row `start` on."""
     columns = [device.xp.empty(n, dtype=dtype) for dtype in (np.int32, np.int32, np.float64)]
-    device.run(_draw, n, max(n // edges_per_node, 2), *columns)
+    device.run(_draw, n, start, max(n_nodes or n // edges_per_node, 2), *columns)
     return tuple(columns)
 
 

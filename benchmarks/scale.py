@@ -48,6 +48,18 @@ def _from_file(path, out):
     return _status("VmHWM") - before
 
 
+def _whole_run(path, out, options, repeats):
+    def run():
+        ns.extract(path, out, directed=False, device="cpu", **json.loads(options))
+
+    return race(run, repeats=int(repeats))[0], _status("VmHWM")
+
+
+def run_in_child(path, out, options, repeats):
+    """The seconds that `extract` takes, and the peak memory of its whole process."""
+    return _in_child(_whole_run, path, out, json.dumps(options), str(repeats))
+
+
 def peak_from_arrays(edges, method, directed=False):
     """The seconds, and the bytes at the peak, from raw arrays to the default backbone."""
     with tempfile.TemporaryDirectory() as folder:

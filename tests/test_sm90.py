@@ -92,7 +92,8 @@ def test_no_kernel_is_left_out(launched):
     modules = [
         importlib.import_module(m.name) for m in pkgutil.walk_packages(ns.__path__, "netspine.")
     ]
-    modules = [m for m in modules if m not in (cpu, strings)]  # theirs are for the CPU alone
+    # Theirs are for the CPU alone.
+    modules = [m for m in modules if m not in (cpu, strings) and ".stream" not in m.__name__]
     defined = {
         value for module in modules for value in vars(module).values() if isinstance(value, Kernel)
     }

@@ -113,7 +113,7 @@ def test_corrections(check, name, correction):
 @pytest.mark.parametrize("directed", [False, True])
 def test_ties_go_to_the_same_labels(check, labels, directed):
     frame = frame_of(labels=labels, spread=0.3)
-    for name, top in [("lans", 0), ("lans", 77), ("threshold", 900), ("threshold", 10**9)]:
+    for name, top in [("lans", 0), ("lans", 77), ("threshold", 900), ("threshold", 901), ("threshold", 10**9)]:
         check(frame, method=name, directed=directed, top=top)
 
 

@@ -6,6 +6,7 @@ one partition at a time (`keeping`). `job` strings those passes together, for an
 """
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +54,7 @@ def extract_any(
     Backbone
         Or, if streamed, an `Extraction`: its record, without the edges.
     """
-    if memory_limit is None and not (is_url(data) or is_url(output)):
-        if scratch is not None:
-            raise InputError("scratch is for streaming, so give a memory_limit too")
+    if not is_streamed(data, output, memory_limit, scratch):
         return driver.extract(data, output, method=method, **options)
     return extract(
         data, output, method=method, memory_limit=memory_limit, scratch=scratch, **options
@@ -71,13 +70,28 @@ def extract(
 
     `output` may also be a binary stream, which gets CSV.
     """
-    job = Job.of(method, memory_limit, options)
+    return run_here(Job.of(method, memory_limit, options).run, data, output, scratch)
+
+
+def is_streamed(data: object, output: object, memory_limit: object, scratch: object) -> bool:
+    """Whether these arguments of `extract_any` ask for streaming."""
+    streamed = memory_limit is not None or is_url(data) or is_url(output)
+    if scratch is not None and not streamed:
+        raise InputError("scratch is for streaming, so give a memory_limit too")
+    return streamed
+
+
+def run_here(
+    run: Callable[[Runner, Source, Destination], Extraction], data: object, output: Any,
+    scratch: str | os.PathLike[str] | None,
+) -> Extraction:  # fmt: skip
+    """A job's `run`, on this machine."""
     if not isinstance(data, str | os.PathLike):
         raise InputError(f"only files can be streamed, and a {type(data).__name__} is in memory")
     source = Source.of(data)
     destination = Destination.of(output, source, folder=False)
     with scratch_folder(None if scratch is None else Place.of(scratch)) as folder:
-        return job.run(Runner(folder), source, destination)
+        return run(Runner(folder), source, destination)
 
 
 def should_stream(path: str, output: object = None) -> bool:

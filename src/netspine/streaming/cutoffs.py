@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array
-from ..io.arrow import as_numpy, is_text
+from ..io.arrow import as_numpy
 from ..results.corrections import log_factors, log_level
 from .dealing import SOURCE, TARGET
+from .pair_search import Pair, nth_pair, up_to
 from .partitions import Partition
 from .runner import Runner
 from .search import Search
@@ -47,63 +48,60 @@ def corrected_level(
 
 @dataclass(frozen=True)
 class Best:
-    """The edges whose keys, compared one after another, are at most `bounds`.
+    """The edges whose value and then weight are within `bounds`, and then labels up to `last`."""
 
-    The keys are the value, the weight, and then the labels: text in `words` of eight bytes.
-    """
-
-    words: int
     bounds: tuple[int, ...] = ()
+    last: Pair | None = None
 
     @classmethod
-    def find(
-        cls, runner: Runner, partitions: list[Partition], count: int, longest: int, most: int
-    ) -> "Best":
+    def find(cls, runner: Runner, partitions: list[Partition], count: int, most: int) -> "Best":
         """The `count` best edges, which are some but not all."""
-        best = cls(max(-(-longest // 8), 1))
-        while len(best.bounds) < 2 + 2 * best.words:
+        best = cls()
+        for _ in ("value", "weight"):
             search = Search(runner, partitions, best.next_keys, most)
             found = search.find(functools.partial(_has_rank, count), last=False)
             assert found
-            best = cls(best.words, (*best.bounds, found.key))
+            best = cls((*best.bounds, found.key))
             if found.last == count:
-                break
-            count -= found.first - 1
-        return best
+                return best
+            count, n_tied = count - found.first + 1, found.last - found.first + 1
+        return cls(best.bounds, nth_pair(runner, partitions, best.tied_labels, count, n_tied, most))
 
     def mask(self, partition: Partition) -> Array:
         mask, tied = self._split(partition)
-        mask[tied] = True
+        mask[tied] = self.last is None or up_to(_labels(partition, tied), self.last)
         return mask
 
     def next_keys(self, partition: Partition) -> Array:
         """The first key without a bound, of the edges that are level with all bounds."""
-        return self._keys(partition, len(self.bounds), self._split(partition)[1])
+        return _keys(partition, len(self.bounds))[self._split(partition)[1]]
+
+    def tied_labels(self, partition: Partition) -> Any:
+        return _labels(partition, self._split(partition)[1])
 
     def _split(self, partition: Partition) -> tuple[Array, Array]:
         better, tied = np.zeros(partition.n_edges, dtype=np.bool_), np.arange(partition.n_edges)
         for depth, bound in enumerate(self.bounds):
-            keys = self._keys(partition, depth, tied)
+            keys = _keys(partition, depth)[tied]
             better[tied[keys < bound]] = True
             tied = tied[keys == bound]
         return better, tied
 
-    def _keys(self, partition: Partition, depth: int, rows: Array) -> Array:
-        if not len(rows):
-            return rows
-        if depth == 0:
-            values = stored_values(partition)
-            cost = values["log_pvalue"] if "log_pvalue" in values else -values["score"]
-            return _key(np.nan_to_num(cost[rows], nan=math.inf, posinf=math.inf, neginf=-math.inf))
-        edges = partition.edges()
-        if depth == 1:
-            return _key(-edges.weight[rows].astype(np.float64))
-        columns = partition.columns(edges, rows)
-        ends = columns[SOURCE], columns[TARGET]
-        if not edges.target_offset:
-            ends = pc.min_element_wise(*ends), pc.max_element_wise(*ends)
-        which, word = divmod(depth - 2, self.words)
-        return _label_keys(ends[which], word)
+
+def _keys(partition: Partition, depth: int) -> Array:
+    if depth:
+        return _key(-partition.edges().weight.astype(np.float64))
+    values = stored_values(partition)
+    cost = values["log_pvalue"] if "log_pvalue" in values else -values["score"]
+    return _key(np.where(np.isnan(cost), math.inf, cost))
+
+
+def _labels(partition: Partition, rows: Array) -> Any:
+    columns = partition.columns(edges := partition.edges(), rows)
+    ends = columns[SOURCE], columns[TARGET]
+    if not edges.target_offset:
+        ends = pc.min_element_wise(*ends), pc.max_element_wise(*ends)
+    return pa.table(list(ends), ["a", "b"])
 
 
 def _has_rank(rank: int, low: Array, high: Array, first: Array, last: Array) -> Array:
@@ -125,14 +123,3 @@ def _value(keys: Array) -> Array:
     """The inverse of `_key`."""
     keys = np.clip(keys, -_INFINITY - 1, _INFINITY)
     return (keys ^ ((keys >> 63) & (2**63 - 1))).view(np.float64)
-
-
-def _label_keys(labels: Any, word: int) -> Array:
-    if is_text(labels.type):
-        part = pc.binary_slice(labels.cast(pa.large_binary()), 8 * word, 8 * word + 8)
-        unsigned = np.array(part.to_numpy(), dtype="S8").view(">u8").astype(np.uint64)
-    elif labels.type == pa.uint64():
-        unsigned = as_numpy(labels)
-    else:
-        return as_numpy(labels).astype(np.int64)
-    return (unsigned ^ np.uint64(2**63)).view(np.int64)

@@ -1,7 +1,7 @@
 """The first pass: check the rows, and deal them so that each pair of nodes is in one bucket."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -19,13 +19,15 @@ from ..io.table import ReadOptions, Table
 from ..progress import announce
 from .budget import Budget
 from .ids import keys_of
-from .runner import Runner
+from .runner import Runner, ahead
 from .shuffle import MOST_BUCKETS, Bucket, bucket_of, deal, discard, gather
 from .sources import Piece, Source
 from .store import Place
 
 #: The first columns of the rows. The user's follow, under their names with `CARRIED` before them.
 SOURCE, TARGET, WEIGHT, CARRIED = "source", "target", "weight", "+"
+#: From a block of the input to further columns of its rows.
+Derive = Callable[[Table], dict[str, Array]]
 _STAGE = "Reading"
 
 
@@ -40,17 +42,19 @@ class Shape:
     from_text: bool
     notes: tuple[str, ...]
     row_bytes: float
+    derive: Derive | None
 
 
 @dataclass
 class Tally:
-    """The rows that were seen, the range of their integer ids, their longest text id, and
-    whether all weights are whole. `wider` is a schema that some of them need."""
+    """The rows that were seen, the range of their integer ids, and whether all weights are whole.
+
+    `wider` is a schema that some of them need.
+    """
 
     rows: int = 0
     lowest: int = 0
     highest: int = -1
-    longest: int = 0
     whole: bool = True
     wider: Any = None
     buckets: dict[int, Bucket] = field(default_factory=dict)
@@ -63,10 +67,11 @@ class Dealt(NamedTuple):
 
 
 def deal_rows(
-    runner: Runner, source: Source, options: ReadOptions, negative: str, budget: Budget
-) -> Dealt:
+    runner: Runner, source: Source, options: ReadOptions, negative: str | None, budget: Budget,
+    derive: Derive | None = None,
+) -> Dealt:  # fmt: skip
     """Deal all rows. That starts again if later ones need wider types, or more buckets."""
-    shapes = (runner.map(_STAGE, _first_look, [p], options) for p in source.pieces)
+    shapes = (runner.map(_STAGE, _first_look, [p], options, derive) for p in source.pieces)
     shape = _first_with_rows(next(found) for found in shapes)
     n_rows, resized = source.rows, False
     while True:
@@ -85,20 +90,8 @@ def deal_rows(
             shape = replace(shape, row_bytes=sum(bucket.n_bytes for bucket in buckets) / n_seen)
         else:
             budget.check_partition(max(b.n_bytes for b in buckets), "the rows of a single pair")
-            extremes = [
-                [getattr(t, name) for t in tallies] for name in ("lowest", "highest", "longest")
-            ]
-            return Dealt(
-                shape,
-                buckets,
-                Tally(
-                    n_seen,
-                    min(extremes[0]),
-                    max(extremes[1]),
-                    max(extremes[2]),
-                    all(t.whole for t in tallies),
-                ),
-            )
+            ids = min(t.lowest for t in tallies), max(t.highest for t in tallies)
+            return Dealt(shape, buckets, Tally(n_seen, *ids, all(t.whole for t in tallies)))
         discard(buckets)
 
 
@@ -113,28 +106,29 @@ def _oversized(buckets: list[Bucket], n_rows: int, budget: Budget) -> bool:
     return n_rows / len(buckets) > max(1.5 * budget.rows(row_bytes), 10**5)
 
 
-def _first_look(piece: Piece, options: ReadOptions) -> Shape:
+def _first_look(piece: Piece, options: ReadOptions, derive: Derive | None) -> Shape:
     table = next(piece.tables(options, 1 << 22))
     if table.nodes is not None:
         raise InputError(
             f"{table.origin.name} is a matrix or a graph; only edge lists can be streamed"
         )
     columns = edge_columns(table, options)
-    rows, roles = _rows(columns), columns.roles
+    rows, roles = _rows(columns, derive(table) if derive else {}), columns.roles
     named = replace(
         options, source=roles.source, target=roles.target, weight=roles.weight or False,
         delimiter=table.delimiter,
     )  # fmt: skip
     row_bytes = rows.nbytes / max(len(rows), 1)
     return Shape(
-        named, roles, rows.schema, columns.directed, table.from_text, columns.notes, row_bytes
-    )
+        named, roles, rows.schema, columns.directed, table.from_text, columns.notes, row_bytes,
+        derive,
+    )  # fmt: skip
 
 
 def _deal_pieces(
     pieces: Sequence[Piece],
     shape: Shape,
-    negative: str,
+    negative: str | None,
     n_buckets: int,
     n_bytes: int,
     scratch: Place,
@@ -142,7 +136,7 @@ def _deal_pieces(
     tally, expected = Tally(), max(sum(piece.rows for piece in pieces), 1)
 
     def batches() -> Iterator[tuple[Any, Array]]:
-        for table in (t for piece in pieces for t in piece.tables(shape.options, n_bytes)):
+        for table in ahead(t for piece in pieces for t in piece.tables(shape.options, n_bytes)):
             announce(_STAGE, min(tally.rows / expected, 1.0))
             if not len(next(iter(table.columns.values()))):
                 continue
@@ -159,7 +153,7 @@ def _deal_pieces(
     return tally
 
 
-def _checked_rows(table: Table, shape: Shape, negative: str, tally: Tally) -> Any:
+def _checked_rows(table: Table, shape: Shape, negative: str | None, tally: Tally) -> Any:
     columns, origin = edge_columns(table, shape.options), table.origin
     if columns.weight is not None:
         weight = CPU.put(columns.weight)
@@ -170,7 +164,7 @@ def _checked_rows(table: Table, shape: Shape, negative: str, tally: Tally) -> An
             f"{origin.name} does not record the same direction as the rows before it. Choose "
             "directed=True (--directed) or directed=False (--undirected)"
         )
-    rows = _rows(columns)
+    rows = _rows(columns, shape.derive(table) if shape.derive else {})
     if set(rows.column_names) != set(shape.schema.names):
         raise InputError(f"{origin.name} has other columns than the first file")
     for end in (SOURCE, TARGET):
@@ -186,10 +180,10 @@ def _checked_rows(table: Table, shape: Shape, negative: str, tally: Tally) -> An
     return pa.table({name: as_text.get(name, rows[name]) for name in shape.schema.names})
 
 
-def _rows(columns: EdgeColumns) -> Any:
+def _rows(columns: EdgeColumns, derived: dict[str, Array]) -> Any:
     if columns.nodes is not None:
         raise InputError(f"{columns.origin.name}: only integer and text ids can be streamed")
-    named = {SOURCE: columns.source, TARGET: columns.target}
+    named = {SOURCE: columns.source, TARGET: columns.target, **derived}
     named |= {} if columns.weight is None else {WEIGHT: columns.weight}
     named |= {CARRIED + name: column for name, column in columns.attributes.items()}
     rows = pa.table({name: decoded(as_arrow(column)) for name, column in named.items()})
@@ -216,8 +210,6 @@ def _widest(schemas: list[Any]) -> Any:
 def _count(tally: Tally, rows: Any) -> None:
     tally.rows += len(rows)
     for ids in (rows[SOURCE], rows[TARGET]):
-        if is_text(ids.type):
-            tally.longest = max(tally.longest, pc.max(pc.binary_length(ids)).as_py())
-        else:
+        if not is_text(ids.type):
             low, high = pc.min_max(ids).as_py().values()
             tally.lowest, tally.highest = min(tally.lowest, low), max(tally.highest, high)

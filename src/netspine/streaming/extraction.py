@@ -18,19 +18,24 @@ class Extraction(Described):
     ----------
     original
         The network's ``n_edges``, ``total_weight``, and ``n_nodes`` that have an edge.
-    n_edges, n_nodes, total_weight
-        The same of the backbone.
+    n_edges, total_weight
+        Those of the backbone.
     scoring : Scoring
     selection : Selection
     """
 
     original: Outline
     n_edges: int
-    n_nodes: int
+    _n_linked: int
     total_weight: float
     scoring: Scoring
     selection: Selection
     _smallest_log_p: float | None
+
+    @property
+    def n_nodes(self) -> int:
+        """As in a `Backbone`, all of the original's."""
+        return self.original.n_nodes
 
     @property
     def report(self) -> Report:
@@ -51,7 +56,7 @@ class Extraction(Described):
     __repr__ = summary
 
     def _outcome(self) -> str:
-        return outcome(self, self.n_nodes)
+        return outcome(self, self._n_linked)
 
     def _history(self) -> list[Passage]:
         original: Any = self.original

@@ -23,7 +23,7 @@ from .budget import BASE, Budget
 from .by_node import score_by_node
 from .dealing import deal_rows
 from .extraction import Extraction
-from .keeping import Scorer, keep
+from .keeping import Kept, Scorer, keep
 from .output import Destination
 from .partitions import Partitioned, is_directed, partition, sum_of
 from .runner import Runner
@@ -83,8 +83,6 @@ class Job:
         if summary.n_edges > 1 and whole.facts.equal:
             warnings.warn(EQUAL_WEIGHTS, EqualWeightsWarning, stacklevel=4)
             scoring = replace(scoring, notes=(EQUAL_WEIGHTS,))
-        if self.budget.limit < BASE:
-            scoring = replace(scoring, notes=(*scoring.notes, _SMALL_LIMIT))
         n_nodes = summary.n_linked()
         announce("Fitting")
         model: Any = self.method.fit(summary, **scoring.options)
@@ -104,7 +102,6 @@ class Job:
                 partitions=score_by_node(runner, whole.partitions, model, self.budget)
             )
         else:
-            where = self.reading.device, outline.n_edges
             scorer = Scorer(Offload(model, self.reading.device, outline.n_edges))
             if ends == "auto" and selection.ends == "bonferroni":
                 tested = Offload(
@@ -113,12 +110,20 @@ class Job:
                 scorer = replace(scorer, tested=tested)
         kept = keep(runner, whole, scorer, cut, selection, destination, self.budget.rows(8))
         outline = replace(outline, device=scorer.model.device) if scorer.model else outline
-        total = sum_of(kept.weights)
-        return Extraction(
-            outline, kept.n_edges, int(np.count_nonzero(kept.linked)),
-            int(total) if whole.facts.count_total else total, scoring, selection,
-            None if kept.n_edges or kept.smallest_log_p > 0 else kept.smallest_log_p,
-        )  # fmt: skip
+        return extraction_of(outline, kept, scoring, selection, self.budget)
+
+
+def extraction_of(
+    original: Outline, kept: Kept, scoring: Scoring, selection: Selection, budget: Budget
+) -> Extraction:
+    if budget.limit < BASE:
+        scoring = replace(scoring, notes=(*scoring.notes, _SMALL_LIMIT))
+    total = sum_of(kept.weights)
+    return Extraction(
+        original, kept.n_edges, int(np.count_nonzero(kept.linked)),
+        int(total) if original._facts.count_total else total, scoring, selection,
+        None if kept.n_edges or kept.smallest_log_p > 0 else kept.smallest_log_p,
+    )  # fmt: skip
 
 
 _SMALL_LIMIT = f"Python and its libraries took up to {BASE // 10**6} MB beside the memory limit."

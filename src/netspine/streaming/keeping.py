@@ -15,7 +15,7 @@ from ..engine.offload import Offload
 from ..graph.attributes import joined
 from ..graph.weights import survey
 from ..io.parquet import DIRECTED
-from ..progress import part_of
+from ..progress import announce
 from ..results.corrections import significant
 from ..results.cut import Cut, plain_mask
 from ..results.provenance import Selection
@@ -23,7 +23,7 @@ from .cutoffs import TESTED, Best, corrected_level, stored_values
 from .dealing import CARRIED, SOURCE, TARGET
 from .output import Destination, write_part
 from .partitions import Partition, Partitioned, table_of
-from .runner import Runner
+from .runner import Runner, ahead
 from .store import Place
 
 _STEPWISE = ("holm", "hochberg", "bh", "by")
@@ -102,7 +102,7 @@ def keep(
             partitions = list(runner.map("Scoring", _score, partitions, scorer, runner.scratch))
         keeper = replace(keeper, scorer=Scorer())
         if ranks:
-            best = Best.find(runner, partitions, cut.count(n_edges), whole.longest_id, most)
+            best = Best.find(runner, partitions, cut.count(n_edges), most)
             keeper = replace(keeper, best=best)
         else:
             rule = selection.value, selection.correction, selection.m or 0
@@ -137,9 +137,8 @@ def _write_parts(
 
 def _tables(partitions: Sequence[Partition], keeper: Keeper, kept: Kept) -> Iterator[Any]:
     """The kept edges of each partition, which are counted in `kept`."""
-    for done, partition in enumerate(partitions):
-        with part_of(_STAGE, done, len(partitions)):
-            table = _table(partition, keeper, kept)
+    for done, table in enumerate(ahead(_table(part, keeper, kept) for part in partitions)):
+        announce(_STAGE, done / len(partitions))
         yield table
 
 

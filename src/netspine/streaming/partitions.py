@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,7 +79,6 @@ class Partitioned(NamedTuple):
     report: Report
     facts: WeightFacts
     is_real: bool
-    longest_id: int
 
 
 class _Rules(NamedTuple):
@@ -88,7 +87,6 @@ class _Rules(NamedTuple):
     duplicates: str
     scoring: Scoring
     scratch: Place
-    mirrors: bool = True
 
 
 def partition(
@@ -97,23 +95,33 @@ def partition(
 ) -> Partitioned:  # fmt: skip
     """Merge the buckets, and remove them. A node's tables will take `node_bytes`."""
     codes = number_nodes(runner, dealt, budget, node_bytes)
+    rules = _Rules(dealt.shape, origin_of(source), duplicates, scoring, runner.scratch)
+    return whole_of(merge_buckets(runner, dealt, _merge, codes, rules), source, dealt, len(codes))
+
+
+def origin_of(source: Source) -> Origin:
+    """For rows that have been dealt, and so have lost their places."""
     files = tuple(Path(file.path) for file in source.files if file.is_local)
-    rules = _Rules(
-        dealt.shape, Origin(source.name, files, _some_row), duplicates, scoring, runner.scratch
-    )
-    merged = list(runner.map("Merging", _merge, dealt.buckets, codes, rules))
+    return Origin(source.name, files, _some_row)
+
+
+def merge_buckets(
+    runner: Runner, dealt: Dealt, merge: Callable[..., Merged], *shared: Any
+) -> list[Merged]:
+    """``merge(bucket, *shared, mirrors)`` of each bucket, which is then removed."""
+    merged = list(runner.map("Merging", merge, dealt.buckets, *shared, True))
     # Mirrors count once only if every row has one, in every bucket.
     if any(m.partition.n_edges and not m.report.mirrored for m in merged):
         again = [i for i, m in enumerate(merged) if m.report.mirrored]
         buckets = [dealt.buckets[i] for i in again]
-        for i, anew in zip(
-            again,
-            runner.map("Merging", _merge, buckets, codes, rules._replace(mirrors=False)),
-            strict=True,
-        ):
+        anews = runner.map("Merging", merge, buckets, *shared, False)
+        for i, anew in zip(again, anews, strict=True):
             merged[i] = anew
     discard(dealt.buckets)
+    return merged
 
+
+def whole_of(merged: list[Merged], source: Source, dealt: Dealt, n_codes: int) -> Partitioned:
     names = ("rows", "self_loops", "zero_weights", "mirrored", "merged")
     counts: Any = {name: sum(getattr(m.report, name) for m in merged) for name in names}
     report = replace(
@@ -131,8 +139,8 @@ def partition(
     if not math.isfinite(facts.total):
         raise InputError(f"{source.name}: the total weight exceeds 1.8e308; use a larger unit")
     return Partitioned(
-        [m.partition for m in merged], len(codes), is_directed(dealt.shape), report, facts,
-        any(m.is_real for m in merged), dealt.tally.longest,
+        [m.partition for m in merged], n_codes, is_directed(dealt.shape), report, facts,
+        any(m.is_real for m in merged),
     )  # fmt: skip
 
 
@@ -178,7 +186,7 @@ def _distinct_keys(buckets: Sequence[Bucket], shape: Shape, seed: int, budget: B
     return distinct(batches(), budget)
 
 
-def _merge(bucket: Bucket, codes: Dictionary | Identity, rules: _Rules) -> Merged:
+def _merge(bucket: Bucket, codes: Dictionary | Identity, rules: _Rules, mirrors: bool) -> Merged:
     shape, rows = rules.shape, bucket.read(rules.shape.schema)
     source, target = codes.codes(rows[SOURCE]), codes.codes(rows[TARGET])
     carried = {name: rows[name] for name in rows.column_names if name.startswith(CARRIED)}
@@ -190,7 +198,7 @@ def _merge(bucket: Bucket, codes: Dictionary | Identity, rules: _Rules) -> Merge
     labels = _Lookup(range(len(codes)), ends=((source, rows[SOURCE]), (target, rows[TARGET])))
     net, live = build_encoded(
         CPU, columns, labels, [source, target], directed=shape.options.directed,
-        duplicates=rules.duplicates, negative="keep", mirrors=rules.mirrors,
+        duplicates=rules.duplicates, negative="keep", mirrors=mirrors,
     )  # fmt: skip
     check_weights(net, rules.scoring)
     others = net._attributes.export()

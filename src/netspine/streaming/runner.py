@@ -1,6 +1,8 @@
-"""Where tasks run: here, one after another. `netspine.cluster` has the other runner."""
+"""Where tasks run: in this process. `netspine.cluster` has the other runner."""
 
+import collections
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from ..progress import announce, part_of
@@ -28,10 +30,21 @@ class Runner:
         self, stage: str, task: Callable[..., T], items: Sequence[Any], *shared: Any
     ) -> Iterator[T]:
         """``task(item, *shared)`` for each item, in order."""
-        for done, item in enumerate(items):
-            with part_of(stage, done, len(items)):
-                result = task(item, *shared)
+        if len(items) == 1:
+            with part_of(stage, 0, 1):
+                result = task(items[0], *shared)
             yield result
+            return
+        # Two at a time, so that one computes while the other waits for the disk.
+        with ThreadPoolExecutor(2) as threads:
+            started = collections.deque(threads.submit(task, item, *shared) for item in items[:2])
+            for done in range(len(items)):
+                announce(stage, done / len(items))
+                result = started.popleft().result()
+                started += (
+                    threads.submit(task, item, *shared) for item in items[done + 2 : done + 3]
+                )
+                yield result
 
     def groups(self, items: Sequence[T], each: int = 1) -> list[Sequence[T]]:
         """Consecutive `items` in `each` group for every task that can run at once."""
@@ -39,8 +52,19 @@ class Runner:
         return [items[len(items) * i // n : len(items) * (i + 1) // n] for i in range(n)]
 
 
-def each(stage: str, items: Sequence[T]) -> Iterator[T]:
-    """The items of a group, with their progress announced."""
-    for done, item in enumerate(items):
+def each(
+    stage: str, items: Sequence[Any], load: Callable[[Any], Any] | None = None
+) -> Iterator[Any]:
+    """The items of a group, or what `load` makes of each ahead of time, with their progress."""
+    for done, item in enumerate(ahead(map(load, items)) if load else items):
         announce(stage, done / len(items))
         yield item
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The `items`, each of which is made on another thread while the one before is in use."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item

@@ -85,15 +85,15 @@ def _count(
     items: Sequence[Any], keys: Callable[[Any], Array], low: int, high: int, shift: int
 ) -> Array:
     counts = np.zeros(2**BITS, dtype=np.int64)
-    for item in each(_STAGE, items):
-        offsets = _within(keys(item), low, high).view(np.uint64) - np.uint64(low % 2**64)
+    for some in each(_STAGE, items, keys):
+        offsets = _within(some, low, high).view(np.uint64) - np.uint64(low % 2**64)
         offsets >>= np.uint64(shift)
         counts += np.bincount(offsets.view(np.int64), minlength=len(counts))
     return counts
 
 
 def _list(items: Sequence[Any], keys: Callable[[Any], Array], low: int, high: int) -> list[Any]:
-    return [np.unique_counts(_within(keys(item), low, high)) for item in each(_STAGE, items)]
+    return [np.unique_counts(_within(some, low, high)) for some in each(_STAGE, items, keys)]
 
 
 def _tally(pairs: list[Any]) -> tuple[Array, Array]:

@@ -57,7 +57,7 @@ class StreamedSummary(Summary):
         return cls(outline, whole, runner)
 
     def chunks(self) -> Iterator[Edges]:
-        return (partition.edges() for partition in each("Fitting", self._partitioned.partitions))
+        return each("Fitting", self._partitioned.partitions, Partition.edges)
 
     @cached_property
     def ends(self) -> Array:
@@ -73,6 +73,6 @@ class StreamedSummary(Summary):
 
 def _add_up(partitions: Sequence[Partition], n_ends: int, whole_total: int | None) -> EndSums:
     sums = EndSums(CPU, max(p.n_edges for p in partitions), n_ends, whole_total)
-    for partition in each(_STAGE, partitions):
-        sums.add(partition.edges())
+    for edges in each(_STAGE, partitions, Partition.edges):
+        sums.add(edges)
     return sums
