@@ -1,13 +1,10 @@
 """``netspine extract``."""
 
-import inspect
-import sys
 from typing import Any
 
 from .. import streaming
 from ..engine import driver
 from ..engine.registry import methods
-from ..errors import InputError
 from . import options as shared
 from .console import deliver, showing_progress
 from .options import (
@@ -21,22 +18,11 @@ from .options import (
     with_options,
 )
 from .record import Run, recording
-
-
-def _scale_options() -> list[inspect.Parameter]:
-    def option(name: str, metavar: str, help: str) -> inspect.Parameter:
-        return shared.keyword(name, str, "Beyond memory", help, metavar=metavar)
-
-    return [
-        option("memory_limit", "SIZE", "Stream the edges, within this much memory, such as 2GB."),
-        option("scratch", "DIR", "The folder for the temporary files of a streamed run."),
-        option("scheduler", "ADDRESS", "Run on the Dask cluster with this scheduler."),
-        option("scheduler_file", "FILE", "The same, from the file that the scheduler wrote."),
-    ]
+from .scale import asks_to_stream, run_streamed, scale_options
 
 
 @with_options(
-    shared.cut_options(), shared.method_options(methods()), shared.input_options(), _scale_options()
+    shared.cut_options(), shared.method_options(methods()), shared.input_options(), scale_options()
 )
 def extract(
     file: File,
@@ -57,13 +43,7 @@ def extract(
 
 def _extract(file: str, output: str | None, **options: Any) -> tuple[Any, bool]:
     """The result, from a cluster, a stream or memory; and whether its edges were streamed."""
-    if "scheduler" in options or "scheduler_file" in options:
-        from .. import cluster
-
-        if output is None:
-            raise InputError("a cluster's workers cannot print the backbone; name a folder with -o")
-        return cluster.extract(file, output, **options), True
-    if "memory_limit" in options or streaming.should_stream(file, output):
-        return streaming.extract(file, output or sys.stdout.buffer, **options), True
+    if asks_to_stream(options) or streaming.should_stream(file, output):
+        return run_streamed(streaming.extract, file, output, **options), True
     options.pop("scratch", None)  # it was given in case the input is large
     return driver.extract(file, output, **options), False

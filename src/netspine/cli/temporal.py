@@ -6,18 +6,20 @@ from typing import Annotated, Any
 import typer
 
 from .. import temporal as library
-from ..errors import InputError
+from ..errors import InputError, require_choice
 from ..extras import require
 from ..io.figures import check_figure_destination, write_figure
 from ..io.writers import check_destination
 from ..results.cut import KEYWORDS, Cut
-from ..temporal.core.registry import find_method
+from ..streaming import should_stream
 from ..temporal.load import OPTIONS
+from ..temporal.streamed import stream
+from ..temporal.streamed.job import needs_memory
 from .console import deliver, showing_progress
 from .options import (
     Describe,
     File,
-    Output,
+    OutputOrUrl,
     Quiet,
     Summary,
     cut_options,
@@ -29,11 +31,23 @@ from .options import (
     with_options,
 )
 from .record import Run, recording
+from .scale import asks_to_stream, run_streamed, scale_options
 
 #: Other ways to treat a temporal network, which give no scores.
 _TOOLS = ("step_backbones", "flatten")
 #: The model's parameters whose names the cut and the static methods have taken.
 _FIXED = ("a01", "a10", "alpha", "beta", "a")
+
+
+def flag_of(option: str) -> str:
+    """How a temporal method's option is given on the command line."""
+    if option in _FIXED:
+        return f"--fix {option}=VALUE"
+    return "--test-option NAME=VALUE" if option == "test_options" else plain_flag(option)
+
+
+def plain_flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
 
 
 def _time_options() -> list[Any]:
@@ -72,6 +86,7 @@ def _settings(help: str) -> Any:
     _time_options(),
     method_options(library.methods(), without=("test_options", *_FIXED)),
     input_options(without=("duplicates", "negative")),
+    scale_options(),
 )
 def temporal(
     file: File,
@@ -79,7 +94,7 @@ def temporal(
         str,
         typer.Option("--method", "-m", help=f"One of {', '.join([*library.methods(), *_TOOLS])}."),
     ] = "kalman",
-    output: Output = None,
+    output: OutputOrUrl = None,
     every: Annotated[bool, typer.Option("--all", help="List every edge, without a cut.")] = False,
     steps: Annotated[
         Path | None, typer.Option(help="Also write the listed edges' values at each step.")
@@ -100,7 +115,7 @@ def temporal(
 ) -> None:
     """Keep the edges that matter over time. A method without a cut of its own lists them all."""
     name = method.lower().replace("-", "_")
-    others = steps, plot, options["presence"], options["times"]
+    others = steps, plot, options["presence"], options["times"], options["scheduler_file"]
     with recording(Run("temporal", file, output, name), summary, *others) as run:
         options = library_options(options)
         cut = {key: options.pop(key) for key in KEYWORDS if key in options}
@@ -108,15 +123,28 @@ def temporal(
             options["test_options"] = _parse("--test-option", test_option)
         if unknown := set(fixed := _parse("--fix", fix or [])) - set(_FIXED):
             raise InputError(f"--fix takes {', '.join(_FIXED)}; got {unknown.pop()}")
+        require_choice("method", name, [*library.methods(), *_TOOLS])
+        if describe and name == "flatten":
+            raise InputError("flatten finds no backbone, so it has no --describe")
         _check_cut(name, cut, every=every, steps=steps)
-        _check_files(Path(file), options, output, steps, plot)
+        if asks_to_stream(options) or (name == "kalman" and should_stream(file, output)):
+            asked = {name: name in _TOOLS, "--all": every, "--steps": steps, "--plot": plot}
+            if refused := [what for what, given in asked.items() if given]:
+                raise needs_memory(refused[0])
+            with showing_progress(quiet):
+                record = run_streamed(stream, file, output, method=name, **options, **fixed, **cut)
+            deliver(record, output, quiet=quiet, describe=describe, written=True)
+            run.result = record
+            return
+        options.pop("scratch", None)  # it was given in case the input is large
+        _check_files(Path(file), options, Path(output) if output else None, steps, plot)
 
         with showing_progress(quiet):
             if name in _TOOLS:
                 result, snapshots = _use_tool(name, file, options | fixed)
                 figure = plot and library.plot_edges(snapshots)
             else:
-                scores = library.score(file, find_method(name).name, **options, **fixed)
+                scores = library.score(file, name, **options, **fixed)
                 has_cut = cut or scores.scoring.rule or scores.scoring.traits.kind != "score"
                 result = scores.keep(**cut) if has_cut and not every else scores
                 edges = None if result is scores else result
@@ -171,6 +199,8 @@ def _use_tool(name: str, file: str, options: dict[str, Any]) -> tuple[Any, Any]:
         backbones = library.step_backbones(file, **options)
         return backbones, backbones
     aggregate = options.pop("aggregate", "sum")
+    if aggregate == "duration" and options.keys() & {"freq", "presence", "times"}:
+        options["aggregate"], aggregate = aggregate, "sum"  # steps keep no spans
     network = library.network(file, **options)
     return network.flatten(aggregate), network
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from .. import temporal
 from ..errors import InputError
 from ..extras import is_instance, require
 from ..streaming.extraction import Extraction
@@ -12,6 +13,7 @@ from ..streaming.job import Job
 from ..streaming.output import Destination
 from ..streaming.sources import Source
 from ..streaming.store import Place, scratch_folder
+from ..temporal.streamed.job import KalmanJob
 from .runner import DaskRunner
 
 __all__ = ["extract"]
@@ -40,6 +42,8 @@ def extract(
         A Dask DataFrame; or a file, folder, glob or URL of Parquet or delimited text.
     output : path or URL
         The folder appears only when it is whole, and may replace an earlier backbone.
+    method : str
+        A static method, or "kalman" for events, with the options of ``netspine.temporal.extract``.
     client, scheduler, scheduler_file : optional
         A ``distributed.Client``, or where to find the scheduler. By default the current client.
         netspine starts no scheduler of its own.
@@ -55,7 +59,8 @@ def extract(
     Extraction
         The record of the run.
     """
-    Job.of(method, memory_limit, options)
+    kind = KalmanJob if str(method).lower().replace("-", "_") in temporal.methods() else Job
+    kind.of(method, memory_limit, options)
     is_frame = is_instance(data, "dask.dataframe", "DataFrame")
     if not (is_frame or isinstance(data, str | os.PathLike)):
         raise InputError(f"a cluster takes a path or a Dask DataFrame, not a {type(data).__name__}")
@@ -69,7 +74,7 @@ def extract(
         DaskRunner(connection, folder) as runner,
     ):
         source = runner.save(data) if is_frame else Source.of(data, 2 * runner.width)
-        job = Job.of(method, memory_limit or runner.memory, options)
+        job = kind.of(method, memory_limit or runner.memory, options)
         return job.run(runner, source, destination)
 
 

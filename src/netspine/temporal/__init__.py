@@ -15,6 +15,7 @@ from .recast import recast
 from .rows import Events, Spans
 from .snapshots import Snapshots
 from .step_backbones import StepBackbones, step_backbones
+from .streamed import extract
 from .ties.pairs import significant_ties
 from .ties.triangles import Triangles, significant_triangles
 
@@ -28,6 +29,7 @@ __all__ = [
     "TemporalScores",
     "Triangles",
     "consensus",
+    "extract",
     "hmm",
     "kalman",
     "methods",
