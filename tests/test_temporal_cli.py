@@ -1,14 +1,17 @@
 """``netspine temporal``, and the figures."""
 
 import io
+import re
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 from matplotlib import pyplot
 
 import netspine as ns
+from netspine.cli import app
 
 from .temporal_support import eligible_table, random_snapshots, reference_snapshots
 from .test_cli import run  # noqa: F401
@@ -87,7 +90,8 @@ def test_steps_and_a_figure(temporal, tmp_path, method):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-m kalmann", "method must be one of"),
+        ("-m kalmann", "'step_backbones', 'flatten'"),
+        ("-m flatten --describe", "has no --describe"),
         ("-m hmm --alpha 0.1", "gives no p-values"),
         ("-m hmm --fix gamma=1", "--fix takes"),
         ("--fix beta=0.1", "kalman has no option 'beta'"),
@@ -143,3 +147,40 @@ def test_labels_stay_text_and_many_steps_share_columns():
     labels, image = cells_of(figure)
     assert labels[0].startswith("$\\x$")
     assert (image.shape[1] <= 600, image[0, 0], image[1, -1]) == (True, 5, 2)
+
+
+def test_a_figure_costs_its_columns():
+    snapshots = random_snapshots(0, n_nodes=20, n_steps=10**6, n_rows=3000, presence="always")
+    figure = ns.temporal.plot_edges(snapshots)
+    line = figure.axes[0].patches[0].get_data().values
+    assert (len(line), line.max()) == (600, np.bincount(snapshots.step).max())
+    assert cells_of(figure)[1].min() == 0
+    with pytest.raises(ns.InputError, match="Choose fewer edges"):
+        ns.temporal.plot_significance(ns.temporal.trend(snapshots))
+
+
+def test_colours_and_labels_can_be_told_apart():
+    times = pd.date_range("2024-03-30 06:00", periods=100, freq="h", tz="Europe/Paris")
+    rows = pd.DataFrame({"time": times, "source": "a", "target": "b", "weight": 100.0})
+    rows.loc[:2, "weight"] = 1e-3, 0, 1e4
+    figure = ns.temporal.plot_edges(rows)
+    axes = figure.axes[1]
+    faint, absent = axes.images[0].to_rgba(np.array([1e-3, 0]))
+    assert absent.tolist() == [1, 1, 1, 1]
+    assert faint.min() < 0.8
+    assert axes.images[0].colorbar.extend == "max"
+    assert axes.get_xlabel() == "Time in Europe/Paris"
+    assert axes.get_xticklabels()[0].get_text() == "2024-03-30\n06:00:00"
+
+
+def test_flattening_durations_in_steps(temporal, tmp_path):
+    (tmp_path / "spans.csv").write_text("start,end,source,target\n0,12,a,b\n10,13,a,b\n")
+    _, table = temporal("-m flatten --aggregate duration --freq 5", "spans.csv")
+    assert table[["weight", "n_obs"]].to_numpy().tolist() == [[13, 3]]
+
+
+def test_the_listed_flags_exist(run):  # noqa: F811
+    listed = run("methods")[1].partition("For netspine temporal")[2]
+    command = typer.main.get_command(app).commands["temporal"]
+    flags = {flag for parameter in command.params for flag in parameter.opts}
+    assert {"--fix", "--test-option"} < set(re.findall(r"--[\w-]+", listed)) <= flags

@@ -1,11 +1,13 @@
 """``netspine methods``."""
 
 import textwrap
+from collections.abc import Callable
 
 from .. import temporal
 from ..engine import registry
 from ..results.provenance import Traits
 from .options import describe_values
+from .temporal import flag_of, plain_flag
 
 _WEIGHTS = {"counts": "counts", "positive": "positive weights", "any": "any weights"}
 _KINDS = {"pvalue": "p-values", "rank": "ranks", "score": "scores"}
@@ -14,19 +16,16 @@ _KINDS = {"pvalue": "p-values", "rank": "ranks", "score": "scores"}
 def methods() -> None:
     """List the methods, with what they take, their options and their sources."""
     for name, method in registry.methods().items():
-        _show(name, method)
+        _show(name, method, plain_flag)
     print("For netspine temporal:\n")
     for name, method in temporal.methods().items():
-        _show(name, method)
+        _show(name, method, flag_of)
 
 
-def _show(name: str, method: registry.Method) -> None:
+def _show(name: str, method: registry.Method, flag: Callable[[str], str]) -> None:
     lines = [_in_brief(method.traits)]
     lines += [f"With --form {form}: {_in_brief(traits)}" for form, traits in method.forms.items()]
-    lines += [
-        f"--{key.replace('_', '-')}: {describe_values(option)}"
-        for key, option in method.options.items()
-    ]
+    lines += [f"{flag(key)}: {describe_values(option)}" for key, option in method.options.items()]
     print(f"{name}: {method.title}")
     for line in filter(None, [*lines, method.citation]):
         print(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    "))
