@@ -266,3 +266,11 @@ def test_what_cannot_be_done(tmp_path, options, message):
     pq.write_table(pa.table({"source": [0, *n], "target": [1, *n + 1]}), tmp_path / "in.parquet")
     with pytest.raises(ns.InputError, match=message):
         ns.extract(tmp_path / "in.parquet", tmp_path / "out.csv", directed=True, **options)
+
+
+def test_only_what_would_not_fit_streams_by_itself(tmp_path, monkeypatch):
+    folder = str(write_parts(frame_of(), tmp_path / "edges"))
+    assert not streaming.should_stream(folder, "out.csv")
+    monkeypatch.setattr(streaming, "memory_bytes", lambda _: 2400 * streaming.BYTES_PER_ROW)
+    assert streaming.should_stream(folder, "out.csv")
+    assert not streaming.should_stream(folder, "out.gexf")

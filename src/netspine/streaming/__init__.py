@@ -15,6 +15,7 @@ from ..backend.memory import memory_bytes
 from ..engine import driver
 from ..errors import InputError
 from ..io.files import is_parquet
+from ..io.writers import table_writer
 from ..results.backbone import Backbone
 from .extraction import Extraction
 from .job import Job
@@ -94,22 +95,21 @@ def run_here(
         return run(Runner(folder), source, destination)
 
 
-def should_stream(path: str, output: object = None) -> bool:
+def should_stream(path: str, output: str | None = None) -> bool:
     """Whether `path` is too large for memory, is several files of text, or either is a URL."""
     if is_url(path) or is_url(output):
         return True
     try:
-        files, room = (
-            [Path(file.path) for file in list_files(path)],
-            memory_bytes(CPU) // BYTES_PER_ROW,
-        )
+        files = [Path(file.path) for file in list_files(path)]
         if len(files) > 1 and not is_parquet(files[0]):
             return files[0].suffix.lower() != ".parquet"
+        room = memory_bytes(CPU) // BYTES_PER_ROW
         if 20 * sum(file.stat().st_size for file in files) < room:
             return False
+        if output is not None and Path(output).suffix:
+            table_writer(Path(output))  # a graph file can be written only from memory
         source = Source.of(path)
-        return source.rows > room and (
-            not isinstance(source.pieces[0], Text) or source.pieces[0].is_table()
-        )
+        first = source.pieces[0]
+        return source.rows > room and (not isinstance(first, Text) or first.is_table())
     except (InputError, OSError):
         return False  # reading it will say what is wrong

@@ -11,7 +11,7 @@ from .classes import Classes
 from .laws import WEIGHT
 
 #: Weights that agree to this many bits are merged.
-BITS = 11
+BITS = 7
 
 
 class Coarse(NamedTuple):

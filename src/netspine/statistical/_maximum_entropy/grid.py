@@ -220,7 +220,8 @@ def _spread(
         n = index(ORDER + job - job // ORDER * ORDER)
         for row in range(len(values)):
             total = 0.0
-            for i in range(index(pieces[piece]), pieces[piece + 1]):
+            for member in range(pieces[piece], pieces[piece + 1]):
+                i = np.uint64(member)  # unsigned, so that the loop becomes vector instructions
                 total = accumulate(total, values[row, i] * basis[m, i] * basis[n, i])
             parts[row, job] = total
 

@@ -132,11 +132,12 @@ def _kernels(law: Law) -> tuple[Kernel, Kernel]:
     ) -> None:  # fmt: skip
         for a in range(first(start), stop, stride()):
             z, high, low = targets[Z, a], targets[HIGH, a], targets[LOW, a]
-            certain = np.int64(ranges[a, _CERTAIN])
+            certain = np.uint64(ranges[a, _CERTAIN])
             degree, weight, uu, uv, vv = 0.0, 0.0, 0.0, 0.0, 0.0
             for part in range(2):  # before and after the source that is left out
                 begin = index(ranges[a, _SKIP] + 1 if part else ranges[a, _BEGIN] + 0)
-                for b in range(begin, np.int64(ranges[a, _END if part else _SKIP])):
+                for source in range(begin, np.int64(ranges[a, _END if part else _SKIP])):
+                    b = np.uint64(source)
                     f, w, f_u, f_v, w_v = moments(
                         z * sources[Z, b], high, low, sources[HIGH, b], sources[LOW, b], b < certain
                     )
@@ -158,11 +159,12 @@ def _kernels(law: Law) -> tuple[Kernel, Kernel]:
     ) -> None:  # fmt: skip
         for a in range(first(start), stop, stride()):
             z, high, low = targets[Z, a], targets[HIGH, a], targets[LOW, a]
-            certain = np.int64(ranges[a, _CERTAIN])
+            certain = np.uint64(ranges[a, _CERTAIN])
             degree, weight = 0.0, 0.0
             for part in range(2):
                 begin = index(ranges[a, _SKIP] + 1 if part else ranges[a, _BEGIN] + 0)
-                for b in range(begin, np.int64(ranges[a, _END if part else _SKIP])):
+                for source in range(begin, np.int64(ranges[a, _END if part else _SKIP])):
+                    b = np.uint64(source)
                     _, _, f_u, f_v, w_v = moments(
                         z * sources[Z, b], high, low, sources[HIGH, b], sources[LOW, b], b < certain
                     )
