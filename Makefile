@@ -1,7 +1,7 @@
 # Each target makes the virtual environment it needs, from plain python3 and pip.
 PYTHON ?= python3
 
-.PHONY: demo test lint sm90 installs bench
+.PHONY: demo test lint sm90 installs containers gpu-images bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python examples/les_miserables.py build/les_miserables.csv
@@ -22,6 +22,13 @@ sm90: .venv/ready-dev
 installs: .venv/ready
 	.venv/bin/pytest -q -m installs tests/test_installs.py
 
+# These two also need Debian's bubblewrap, openssl, python3-venv and shellcheck.
+containers: .venv/ready-containers
+	.venv/bin/pytest -q -m containers tests/test_containers.py
+
+gpu-images: .venv/ready
+	.venv/bin/pytest -q -m gpu_images tests/test_containers.py
+
 bench: .venv/ready
 	.venv/bin/python -m benchmarks
 
@@ -37,4 +44,8 @@ bench: .venv/ready
 
 .venv/ready-dev: .venv/ready
 	.venv/bin/python -m pip install -q --disable-pip-version-check -e ".[dev]"
+	touch $@
+
+.venv/ready-containers: .venv/ready
+	.venv/bin/python -m pip install -q --disable-pip-version-check -e ".[container-linters]"
 	touch $@
