@@ -54,6 +54,12 @@ def test_a_dataframe_with_skewed_and_empty_partitions(client, tmp_path):
     assert_same(tmp_path / "out", record, ns.extract(frame.drop(range(5, 901)), **options))
     with pytest.raises(ns.InputError, match=r"partition \d of the DataFrame, row 0.*negative"):
         ns.cluster.extract(lazy.assign(weight=-1), tmp_path / "out", client=client, directed=True)
+    with pytest.raises(ns.InputError, match="is the input"):
+        ns.cluster.extract(
+            dd.read_parquet(tmp_path / "out")[["source", "target", "weight"]],
+            tmp_path / "out",
+            client=client,
+        )
     assert ns.read(tmp_path / "out").n_edges == record.n_edges > 0
 
 

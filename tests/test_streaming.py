@@ -3,6 +3,8 @@
 import gzip
 import io
 import itertools
+import subprocess
+import sys
 import tempfile
 
 import numpy as np
@@ -113,7 +115,13 @@ def test_corrections(check, name, correction):
 @pytest.mark.parametrize("directed", [False, True])
 def test_ties_go_to_the_same_labels(check, labels, directed):
     frame = frame_of(labels=labels, spread=0.3)
-    for name, top in [("lans", 0), ("lans", 77), ("threshold", 900), ("threshold", 901), ("threshold", 10**9)]:
+    for name, top in [
+        ("lans", 0),
+        ("lans", 77),
+        ("threshold", 900),
+        ("threshold", 901),
+        ("threshold", 10**9),
+    ]:
         check(frame, method=name, directed=directed, top=top)
 
 
@@ -274,3 +282,92 @@ def test_only_what_would_not_fit_streams_by_itself(tmp_path, monkeypatch):
     monkeypatch.setattr(streaming, "memory_bytes", lambda _: 2400 * streaming.BYTES_PER_ROW)
     assert streaming.should_stream(folder, "out.csv")
     assert not streaming.should_stream(folder, "out.gexf")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["a\tb\t2.500\t\nb\tc\t900\t\n", "c\td\t1.234,5\t5\n"],
+        ["a\tb\t1.234,5\t0.5\n", "c\td\t2.500\t1234567890123456789\n"],
+        ["1\t2\t1\t\n", f"2\t{2**63}\t2\t7\n", "3\t4\t5\t\n"],
+        ["-1\t2\t1\t1\n", f"2\t{2**63}\t2\t7\n"],
+        ["é\ta\t1\tx\nf\tb\t1\tx\n", "e\u0301\tc\t2\tx\n"],
+    ],
+)
+def test_files_read_as_their_rows_would_together(tmp_path, files):
+    header, options = "source\ttarget\tweight\tnote\n", {"method": "threshold", "top": 2}
+    (tmp_path / "whole.tsv").write_text(header + "".join(files), encoding="utf-8")
+    for i, text in enumerate(files):
+        (tmp_path / f"part{i}.tsv").write_text(header + text, encoding="utf-8")
+    ns.extract(tmp_path / "part*", tmp_path / "out.parquet", **SMALL, **options)
+    expected = ns.extract(tmp_path / "whole.tsv", **options).to_arrow().to_pylist()
+    assert pq.read_table(tmp_path / "out.parquet").sort_by("source").to_pylist() == sorted(
+        expected, key=lambda row: row["source"]
+    )
+
+
+def test_hive_folders_under_a_path_and_a_url(tmp_path):
+    frame = (
+        frame_of()
+        .drop_duplicates(["source", "target"])
+        .assign(year=lambda f: (f.weight % 3).where(f.weight > 1).astype("Int64"))
+    )
+    pq.write_to_dataset(pa.table(frame.to_dict("series")), tmp_path / "in", ["year"])
+    fs = pytest.importorskip("fsspec").filesystem("memory")
+    fs.put(f"{tmp_path}/in/", f"memory://{tmp_path.name}/", recursive=True)
+    expected = (
+        ns.extract(tmp_path / "in", directed=True, alpha=1)
+        .to_arrow()
+        .sort_by([("source", "ascending"), ("target", "ascending")])
+    )
+    for data in (
+        tmp_path / "in",
+        (tmp_path / "in").as_uri(),
+        f"memory://{tmp_path.name}/*/*.parquet",
+    ):
+        ns.extract(data, tmp_path / "out.parquet", directed=True, alpha=1, **SMALL)
+        found = pq.read_table(tmp_path / "out.parquet").sort_by(
+            [("source", "ascending"), ("target", "ascending")]
+        )
+        assert found["year"].to_pylist() == expected["year"].to_pylist()
+    with pytest.raises(ns.InputError, match="no such file"):
+        ns.extract(f"memory://{tmp_path.name}/*.parquet", tmp_path / "out.parquet", **SMALL)
+
+
+def test_values_that_no_common_type_holds_are_refused(tmp_path):
+    for name, when in [
+        ("a", pa.array([253402214400000], "timestamp[ms]")),
+        ("b", pa.array([0], "timestamp[ns]")),
+    ]:
+        pq.write_table(
+            pa.table({"source": [name], "target": ["x"], "when": when}), tmp_path / f"{name}.pq"
+        )
+    with pytest.raises(ns.InputError, match="disagrees with other files on a column's type"):
+        ns.extract(tmp_path / "*.pq", tmp_path / "out.csv", **SMALL)
+
+
+def test_only_our_own_folders_are_replaced(tmp_path):
+    folder, options = write_parts(frame_of(), tmp_path / "edges"), {"directed": True, **SMALL}
+    (theirs := tmp_path / "theirs").mkdir()
+    for name in ("part-00000.parquet", "_SUCCESS"):
+        (theirs / name).touch()
+    (tmp_path / "nested" / "empty").mkdir(parents=True)
+    for output in (theirs, tmp_path / "nested"):
+        with pytest.raises(ns.InputError, match="holds other files"):
+            ns.extract(folder, output, **options)
+    with pytest.raises(ns.InputError, match="lies in the input"):
+        ns.extract(folder / "*.parquet", folder / "9.parquet", **options)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_scratch_disk_ends_the_process(tmp_path):
+    frame_of(n_rows=10**6).to_parquet(tmp_path / "in.parquet", row_group_size=50_000)
+    line = f"ulimit -f 1000; exec '{sys.executable}' -m netspine extract in.parquet -o out.csv"
+    run = subprocess.run(
+        ["sh", "-c", f"{line} --directed --memory-limit 500MB --scratch ."],
+        cwd=tmp_path,
+        capture_output=True,
+        timeout=60,
+    )
+    assert (run.returncode, b"temporary files" in run.stderr) == (1, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.parquet"]

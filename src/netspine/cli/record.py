@@ -54,9 +54,12 @@ def recording(run: Run, path: Path | None, *others: str | Path | None) -> Iterat
 def _check(file: Path, used: list[str | Path | None]) -> None:
     if file.is_dir():
         raise InputError(f"{file} is a folder; name a file for the summary")
-    names = {os.path.realpath(os.path.expanduser(name)) for name in used if name}  # noqa: PTH111
-    if os.path.realpath(file) in names:
-        raise InputError(f"--summary names {file}, which the run reads or writes; choose another")
+    paths = (str(name).removeprefix("file://") for name in used if name)
+    names = {os.path.realpath(os.path.expanduser(path)) for path in paths}  # noqa: PTH111
+    hidden = file.name.startswith((".", "_"))  # readers of a folder pass over these
+    real = Path(os.path.realpath(file))
+    if str(real) in names or (not hidden and names & set(map(str, real.parents))):
+        raise InputError(f"--summary names {file}, where the run reads or writes; choose another")
     if file.is_file() and file.suffix != ".json":  # such as one of many files in the input
         with file.open("rb") as stream:
             if stream.read(1) not in b"{":

@@ -18,7 +18,7 @@ class Stopped(BaseException):
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """Raise `Stopped` at SIGINT or SIGTERM, unless the parent process said to ignore them."""
+    """Raise `Stopped` at SIGINT, SIGTERM or SIGHUP, unless the parent said to ignore them."""
     stopping = False
 
     def stop(number: int, frame: Any) -> None:
@@ -40,8 +40,10 @@ def stopping_on_signals() -> Iterator[None]:
     on_main = threading.current_thread() is threading.main_thread()
     usual = {
         number: signal.signal(number, stop)
-        for number in (signal.SIGINT, signal.SIGTERM)
-        if on_main and signal.getsignal(number) not in (signal.SIG_IGN, None)
+        for number in signal.Signals
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+        and on_main
+        and signal.getsignal(number) not in (signal.SIG_IGN, None)
     }
     usual_hook, sys.unraisablehook = sys.unraisablehook, on_lost
     try:

@@ -64,7 +64,7 @@ def extract(
     is_frame = is_instance(data, "dask.dataframe", "DataFrame")
     if not (is_frame or isinstance(data, str | os.PathLike)):
         raise InputError(f"a cluster takes a path or a Dask DataFrame, not a {type(data).__name__}")
-    source = Source("the DataFrame", [], [], 0) if is_frame else Source.of(data)
+    source = Source("the DataFrame", _read_by(data), [], 0) if is_frame else Source.of(data)
     destination = Destination.of(output, source, folder=True)
     assert destination.place
     inside = destination.place.parent if scratch is None else Place.of(scratch)
@@ -76,6 +76,15 @@ def extract(
         source = runner.save(data) if is_frame else Source.of(data, 2 * runner.width)
         job = kind.of(method, memory_limit or runner.memory, options)
         return job.run(runner, source, destination)
+
+
+def _read_by(frame: Any) -> list[Place]:
+    """The paths that a Dask DataFrame is known to read."""
+    found = [step.operand("path") for step in frame.expr.walk() if "path" in step._parameters]
+    paths = [
+        path for some in found for path in (some if isinstance(some, list | tuple) else [some])
+    ]
+    return [Place.of(path) for path in paths if isinstance(path, str | os.PathLike)]
 
 
 @contextlib.contextmanager

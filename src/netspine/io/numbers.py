@@ -92,6 +92,16 @@ def parse_numbers(
     return readings[0]
 
 
+def forced_mark(text: Any) -> str | None:
+    """The decimal mark of some numbers, if they can be read with only one."""
+    data = [string_buffers(chunk).data for chunk in text.chunks if len(chunk)]
+    if not any((some == ord(mark)).any() for some in data for mark in ".,"):
+        return None
+    trimmed = pc.utf8_trim_whitespace(text)
+    marks = [m for m in ".," if pc.all(pc.match_substring_regex(trimmed, _pattern(m))).as_py()]
+    return marks[0] if len(marks) == 1 else None
+
+
 def parse_attribute(text: Any) -> Any:
     """A carried column as numbers if they are plainly written, and otherwise as it is."""
     filled = pc.if_else(is_blank(text), pa.nulls(len(text), text.type), text)

@@ -77,8 +77,7 @@ def read_parquet(survey: ParquetFiles) -> Any:
             table = parquet.read()
         keys = partition_keys(name, file).items()
         for key, value in ((k, v) for k, v in keys if k not in table.column_names):
-            text = pa.scalar(None if value == "__HIVE_DEFAULT_PARTITION__" else value, pa.string())
-            table = table.append_column(key, pa.repeat(text, len(table)))
+            table = table.append_column(key, pa.repeat(pa.scalar(value, pa.string()), len(table)))
         tables.append(table)
     try:
         whole = pa.concat_tables(tables, promote_options="permissive" if tables[1:] else "none")
@@ -90,13 +89,17 @@ def read_parquet(survey: ParquetFiles) -> Any:
     return whole
 
 
-def partition_keys(name: str, file: Path) -> dict[str, str]:
+def partition_keys(name: str, file: Path) -> dict[str, str | None]:
     """What the folders between the folder or glob `name` and `file` say of its rows."""
     pattern = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on ~name)
     folder = next(path for path in (pattern, *pattern.parents) if path.is_dir())
-    parts = file.relative_to(folder).parts[:-1]
-    pairs = (part.partition("=") for part in parts if "=" in part)
-    return {unquote(key): unquote(value) for key, _, value in pairs}
+    return folder_keys(file.relative_to(folder).parts[:-1])
+
+
+def folder_keys(names: Sequence[str]) -> dict[str, str | None]:
+    """The values in folder names of the form ``key=value``."""
+    pairs = (map(unquote, name.split("=", 1)) for name in names if "=" in name)
+    return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
 
 
 def write_parquet(tables: Iterable[Any], sink: Any) -> None:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ..backend import Array
 from ..io.arrow import as_numpy
 from ..results.corrections import log_factors, log_level
-from .dealing import SOURCE, TARGET
+from .conforming import SOURCE, TARGET
 from .pair_search import Pair, nth_pair, up_to
 from .partitions import Partition
 from .runner import Runner

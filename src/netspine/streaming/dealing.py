@@ -1,62 +1,41 @@
 """The first pass: check the rows, and deal them so that each pair of nodes is in one bucket."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..backend import Array
-from ..backend.cpu import CPU
-from ..errors import InputError
-from ..graph.weights import survey, validate
-from ..io.arrow import as_arrow, decoded, first_blank_label, first_true, is_blank, is_text
-from ..io.columns import EdgeColumns, edge_columns
-from ..io.roles import Roles
-from ..io.table import ReadOptions, Table
+from ..io.arrow import is_text
+from ..io.table import ReadOptions
 from ..progress import announce
 from .budget import Budget
+from .conforming import SOURCE, TARGET, Block, Derive, Shape, conform
 from .ids import keys_of
 from .runner import Runner, ahead
 from .shuffle import MOST_BUCKETS, Bucket, bucket_of, deal, discard, gather
 from .sources import Piece, Source
 from .store import Place
 
-#: The first columns of the rows. The user's follow, under their names with `CARRIED` before them.
-SOURCE, TARGET, WEIGHT, CARRIED = "source", "target", "weight", "+"
-#: From a block of the input to further columns of its rows.
-Derive = Callable[[Table], dict[str, Array]]
 _STAGE = "Reading"
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What the first rows say of all. `options` now name the columns."""
-
-    options: ReadOptions
-    roles: Roles
-    schema: Any
-    declared: bool | None
-    from_text: bool
-    notes: tuple[str, ...]
-    row_bytes: float
-    derive: Derive | None
+_COMPOSED = "Accents in ids were spelled in two ways, and are written composed."
 
 
 @dataclass
 class Tally:
     """The rows that were seen, the range of their integer ids, and whether all weights are whole.
 
-    `wider` is a schema that some of them need.
+    `unlike` is as in `Block`, and `wider` is a shape that some of them need.
     """
 
     rows: int = 0
     lowest: int = 0
     highest: int = -1
     whole: bool = True
-    wider: Any = None
+    unlike: set[str] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    wider: Shape | None = None
     buckets: dict[int, Bucket] = field(default_factory=dict)
 
 
@@ -84,12 +63,17 @@ def deal_rows(
         buckets = gather([tally.buckets for tally in tallies], n_buckets)
         n_seen = sum(tally.rows for tally in tallies)
         if wider := [tally.wider for tally in tallies if tally.wider]:
-            shape = replace(shape, schema=_widest(wider))
+            for other in wider:
+                shape = shape.joined(other, source.name)
+        elif len(set().union(*(tally.unlike for tally in tallies))) > 1:
+            shape = replace(shape, composed=True, notes=(*shape.notes, _COMPOSED))
         elif not resized and n_seen and _oversized(buckets, n_seen, budget):
             n_rows, resized = n_seen, True
             shape = replace(shape, row_bytes=sum(bucket.n_bytes for bucket in buckets) / n_seen)
         else:
             budget.check_partition(max(b.n_bytes for b in buckets), "the rows of a single pair")
+            notes = (*shape.notes, *(note for tally in tallies for note in tally.notes))
+            shape = replace(shape, notes=tuple(dict.fromkeys(notes)))
             ids = min(t.lowest for t in tallies), max(t.highest for t in tallies)
             return Dealt(shape, buckets, Tally(n_seen, *ids, all(t.whole for t in tallies)))
         discard(buckets)
@@ -107,22 +91,7 @@ def _oversized(buckets: list[Bucket], n_rows: int, budget: Budget) -> bool:
 
 
 def _first_look(piece: Piece, options: ReadOptions, derive: Derive | None) -> Shape:
-    table = next(piece.tables(options, 1 << 22))
-    if table.nodes is not None:
-        raise InputError(
-            f"{table.origin.name} is a matrix or a graph; only edge lists can be streamed"
-        )
-    columns = edge_columns(table, options)
-    rows, roles = _rows(columns, derive(table) if derive else {}), columns.roles
-    named = replace(
-        options, source=roles.source, target=roles.target, weight=roles.weight or False,
-        delimiter=table.delimiter,
-    )  # fmt: skip
-    row_bytes = rows.nbytes / max(len(rows), 1)
-    return Shape(
-        named, roles, rows.schema, columns.directed, table.from_text, columns.notes, row_bytes,
-        derive,
-    )  # fmt: skip
+    return Shape.of(next(piece.tables(options, 1 << 22)), options, derive)
 
 
 def _deal_pieces(
@@ -140,12 +109,13 @@ def _deal_pieces(
             announce(_STAGE, min(tally.rows / expected, 1.0))
             if not len(next(iter(table.columns.values()))):
                 continue
-            rows = _checked_rows(table, shape, negative, tally)
-            if (schema := _widest([shape.schema, rows.schema])) != shape.schema:
-                tally.wider = schema
+            if isinstance(block := conform(table, shape, negative), Shape):
+                tally.wider = block
                 return
-            rows = rows.cast(schema, safe=False)
-            _count(tally, rows)
+            _count(tally, block)
+            if table.notes != shape.notes[: len(table.notes)]:
+                tally.notes += [f"{table.origin.name}: {note}" for note in table.notes]
+            rows = block.rows
             keys = (keys_of(rows[end], from_text=shape.from_text) for end in (SOURCE, TARGET))
             yield rows, bucket_of(next(keys), next(keys), n_buckets)
 
@@ -153,62 +123,11 @@ def _deal_pieces(
     return tally
 
 
-def _checked_rows(table: Table, shape: Shape, negative: str | None, tally: Tally) -> Any:
-    columns, origin = edge_columns(table, shape.options), table.origin
-    if columns.weight is not None:
-        weight = CPU.put(columns.weight)
-        validate(CPU, weight, facts := survey(CPU, weight), origin, negative)
-        tally.whole &= facts.whole
-    if columns.directed != shape.declared and shape.options.directed is None:
-        raise InputError(
-            f"{origin.name} does not record the same direction as the rows before it. Choose "
-            "directed=True (--directed) or directed=False (--undirected)"
-        )
-    rows = _rows(columns, shape.derive(table) if shape.derive else {})
-    if set(rows.column_names) != set(shape.schema.names):
-        raise InputError(f"{origin.name} has other columns than the first file")
-    for end in (SOURCE, TARGET):
-        if first_blank_label(rows[end]) is not None:
-            raise origin.error(first_true(is_blank(rows[end])) or 0, f"the {end} is blank")
-    as_text = {
-        name: table.columns[
-            name.removeprefix(CARRIED)
-        ]  # as written, though these look like numbers
-        for name in shape.schema.names
-        if table.from_text and name.startswith(CARRIED) and is_text(shape.schema.field(name).type)
-    }
-    return pa.table({name: as_text.get(name, rows[name]) for name in shape.schema.names})
-
-
-def _rows(columns: EdgeColumns, derived: dict[str, Array]) -> Any:
-    if columns.nodes is not None:
-        raise InputError(f"{columns.origin.name}: only integer and text ids can be streamed")
-    named = {SOURCE: columns.source, TARGET: columns.target, **derived}
-    named |= {} if columns.weight is None else {WEIGHT: columns.weight}
-    named |= {CARRIED + name: column for name, column in columns.attributes.items()}
-    rows = pa.table({name: decoded(as_arrow(column)) for name, column in named.items()})
-    if not (pa.types.is_integer(kind := rows[SOURCE].type) or is_text(kind)):
-        raise InputError(
-            f"{columns.origin.name}: only integer and text ids can be streamed, not {kind}"
-        )
-    return rows
-
-
-def _widest(schemas: list[Any]) -> Any:
-    def widest(name: str) -> Any:
-        with contextlib.suppress(pa.ArrowException):
-            own = [pa.schema([schema.field(name)]) for schema in schemas]
-            kind = pa.unify_schemas(own, promote_options="permissive").field(0).type
-            unsigned = {field.field(0).type == pa.uint64() for field in own}
-            if len(unsigned) == 1 or kind == pa.uint64():  # no integer type holds both kinds
-                return kind
-        return pa.large_string()
-
-    return pa.schema({name: widest(name) for name in schemas[0].names})
-
-
-def _count(tally: Tally, rows: Any) -> None:
+def _count(tally: Tally, block: Block) -> None:
+    rows = block.rows
     tally.rows += len(rows)
+    tally.whole &= block.whole
+    tally.unlike |= block.unlike
     for ids in (rows[SOURCE], rows[TARGET]):
         if not is_text(ids.type):
             low, high = pc.min_max(ids).as_py().values()

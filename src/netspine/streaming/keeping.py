@@ -19,8 +19,8 @@ from ..progress import announce
 from ..results.corrections import significant
 from ..results.cut import Cut, plain_mask
 from ..results.provenance import Selection
+from .conforming import CARRIED, SOURCE, TARGET
 from .cutoffs import TESTED, Best, corrected_level, stored_values
-from .dealing import CARRIED, SOURCE, TARGET
 from .output import Destination, write_part
 from .partitions import Partition, Partitioned, table_of
 from .runner import Runner, ahead

@@ -6,6 +6,7 @@ It is written under a hidden name, and gets its own only when it is whole.
 import contextlib
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +16,13 @@ from ..errors import InputError
 from ..io.delimited_writer import write_delimited
 from ..io.parquet import write_parquet
 from ..io.writers import check_destination, table_writer, write_tables, writing
-from .sources import Source
+from .sources import Source, matches
 from .store import Place, scratch_folder
 
 #: The last file to appear in a folder of parts.
 MARKER = "_SUCCESS"
+#: The first, which says that the folder is ours to replace.
+OURS = "_netspine"
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,14 @@ class Destination:
         if not isinstance(output, str | os.PathLike):
             raise InputError("the backbone is written as it is found, so name an output (-o)")
         place = Place.of(output)
+        if output == "-" or place.kind == "Unknown":
+            raise InputError(f"{output} is no file or folder; leave out -o to print the backbone")
         folder |= not Path(place.name).suffix or place.kind == "Directory"
+        if folder and place.is_local:
+            place = Place.of(Path(place.path).resolve())
         is_input = any(map(place.holds, source.files))
-        if is_input or (source.files and Place.of(source.name).holds(place)):
+        pattern = Place.of(source.name)
+        if is_input or (source.pieces and (pattern.holds(place) or matches(pattern, place))):
             problem = "is the input, and would be lost" if is_input else "lies in the input"
             raise InputError(f"{output} {problem}; write somewhere else")
         if folder:
@@ -80,12 +88,14 @@ class Destination:
                 (place / MARKER).remove()
                 place.remove()
             place.fs.create_dir(whole.path)
+            place.fs.open_output_stream((whole / OURS).path).close()
             for i, part in enumerate(parts):
                 place.fs.move(part.path, (whole / f"part-{i:05}.parquet").path)
             place.fs.open_output_stream((whole / MARKER).path).close()
             if place.is_local:
                 if place.kind != "NotFound":
                     _check_folder(place)
+                    shutil.copymode(place.path, whole.path)
                     place.fs.move(place.path, (hidden / "earlier").path)
                 place.fs.move(whole.path, place.path)
 
@@ -104,9 +114,16 @@ def _check_folder(place: Place) -> None:
         raise InputError(
             f"the backbone will be a folder of Parquet parts, so {place.name} is no name for it"
         )
-    names = [file.path.removeprefix(f"{place.path}/") for file in place.files()]
-    ours = all(re.fullmatch(rf"part-\d{{5}}\.parquet|{MARKER}", name) for name in names)
-    if not ours or (names and place.is_local and MARKER not in names):
+    if not place.is_local:
+        names = [file.path.removeprefix(f"{place.path}/") for file in place.files()]
+    elif place.holds(Place.of(".")):
+        raise InputError(f"{place} holds the working directory; name a new folder")
+    else:
+        names = (
+            [path.name for path in Path(place.path).iterdir()] if place.kind == "Directory" else []
+        )
+    ours = all(re.fullmatch(rf"part-\d{{5}}\.parquet|{MARKER}|{OURS}", name) for name in names)
+    if names and not (ours and OURS in names):
         raise InputError(f"{place} holds other files than an earlier backbone; name a new folder")
     if place.is_local and place.parent.kind != "Directory":
         raise InputError(f"cannot write {place}: the folder {place.parent} does not exist")

@@ -25,7 +25,8 @@ from ..io.columns import EdgeColumns
 from ..io.table import Origin
 from ..results.provenance import Scoring
 from .budget import Budget
-from .dealing import CARRIED, SOURCE, TARGET, WEIGHT, Dealt, Shape
+from .conforming import CARRIED, SOURCE, TARGET, WEIGHT, Shape
+from .dealing import Dealt
 from .ids import DICTIONARY_BYTES, Dictionary, Identity, distinct, keys_of
 from .runner import Runner, each
 from .shuffle import Bucket, discard

@@ -2,6 +2,8 @@
 
 import contextlib
 import queue
+import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -18,6 +20,8 @@ from .store import Place
 
 #: Bucket numbers fit 16 bits.
 MOST_BUCKETS = 2**16 - 1
+_ENOUGH_FILES = 10_240
+_POLL = 0.05
 _BUCKET = "netspine.bucket"
 
 
@@ -46,9 +50,18 @@ def deal(batches: Iterable[tuple[Any, Array]], schema: Any, scratch: Place) -> d
     written: list[Any] = []
     # The writer has a thread of its own, so that this one reads on meanwhile, and sees signals.
     waiting: queue.Queue[Any] = queue.Queue(maxsize=1)
+
+    def arrivals() -> Iterator[Any]:
+        while not failed.is_set():
+            with contextlib.suppress(queue.Empty):
+                if (batch := waiting.get(timeout=_POLL)) is None:
+                    return
+                yield batch
+
+    failed = threading.Event()
     with ThreadPoolExecutor(1) as thread:
         writing = thread.submit(
-            ds.write_dataset, iter(waiting.get, None), scratch.fresh("dealt").path,
+            ds.write_dataset, arrivals(), scratch.fresh("dealt").path,
             schema=schema.append(pa.field(_BUCKET, pa.uint16())), format="ipc",
             filesystem=scratch.fs, partitioning=[_BUCKET], preserve_order=True,
             max_partitions=MOST_BUCKETS, max_open_files=_open_files(), file_visitor=written.append,
@@ -57,15 +70,19 @@ def deal(batches: Iterable[tuple[Any, Array]], schema: Any, scratch: Place) -> d
         def hand_over(batch: Any) -> None:
             while not writing.done():
                 with contextlib.suppress(queue.Full):
-                    return waiting.put(batch, timeout=0.1)
+                    return waiting.put(batch, timeout=_POLL)
             writing.result()
 
         try:
             for batch in _grouped(batches):
                 hand_over(batch)
-        finally:
             hand_over(None)
-        writing.result()
+            writing.result()
+        except BaseException:
+            # Arrow's reader outlives a failed write. If it is still in Python at exit, that aborts.
+            failed.set()
+            time.sleep(4 * _POLL)
+            raise
     for file in sorted(written, key=lambda file: (len(file.path), file.path)):
         place = Place(scratch.fs, file.path)
         files, n_bytes = buckets.get(number := int(place.parent.name), ([], 0))
@@ -101,6 +118,11 @@ def _open_files() -> int:
         import resource
     except ImportError:
         return 500
+    # A low soft limit would make the writer close and reopen its files for every batch.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < (wanted := _ENOUGH_FILES if hard < 0 else min(hard, _ENOUGH_FILES)):
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
     allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return MOST_BUCKETS if allowed < 0 else max(allowed // 2, 16)
 

@@ -12,11 +12,12 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from ..errors import InputError
-from ..io.arrow import as_arrow
+from ..io.arrow import as_arrow, is_text
 from ..io.delimited import read_delimited_blocks
 from ..io.files import COMPRESSIONS, expand, plain_suffix, reader_of
+from ..io.numbers import plain_integers
 from ..io.objects import from_arrow, from_object
-from ..io.parquet import opened, partition_keys
+from ..io.parquet import folder_keys, opened
 from ..io.table import Origin, ReadOptions, Table
 from ..io.text_file import TextFile
 from .store import Place, is_url
@@ -43,7 +44,7 @@ class RowGroups:
     groups: range
     first_row: int
     rows: int
-    keys: dict[str, str]
+    keys: dict[str, Any]
 
     def tables(self, options: ReadOptions, n_bytes: int) -> Iterator[Table]:
         with (
@@ -51,14 +52,8 @@ class RowGroups:
             opened(self.file, source) as parquet,
         ):
             schema, start = parquet.schema_arrow, self.first_row
-            size = max(
-                n_bytes
-                // sum(
-                    40 if pa.types.is_large_string(t) or t == pa.string() else 8
-                    for t in schema.types
-                ),
-                1,
-            )
+            row_bytes = sum(40 if is_text(kind) else 8 for kind in schema.types)
+            size = max(n_bytes // max(row_bytes, 1), 1)
             batches = (
                 parquet.iter_batches(size, list(self.groups))
                 if self.rows
@@ -133,7 +128,8 @@ class Source:
         try:
             files = list_files(name)
             each = -(-n_pieces // len(files))
-            pieces = [piece for file in files for piece in _pieces(name, file, each)]
+            keyed = zip(files, _keys(name, files), strict=True)
+            pieces = [piece for file, keys in keyed for piece in _pieces(file, keys, each)]
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror or error}") from error
         if len({type(piece) for piece in pieces}) > 1:
@@ -144,35 +140,67 @@ class Source:
 
 def list_files(name: str) -> list[Place]:
     """The files of a path or URL, less those that writers keep for themselves in a folder."""
-    if not is_url(name):
+    place = Place.of(name)
+    if place.is_local:
+        name = place.path if is_url(name) else name
         if name == "-" or not all(file.is_file() for file in expand(name)):
             raise InputError(
                 f"{name} can be read only once, so it cannot be streamed. Save it first"
             )
         return [Place.of(file) for file in expand(name)]
-    place = Place.of(name)
     if place.kind == "File":
         return [place]
-    folder = Place(place.fs, re.split(r"/[^/]*[*?\[]", place.path)[0])
+    folder = _root(place)
     found = [
         file
         for file in folder.files()
         if not re.search(r"/[._]", file.path.removeprefix(folder.path))
-        and (folder.path == place.path or fnmatch.fnmatchcase(file.path, place.path))
+        and (folder.path == place.path or matches(place, file))
     ]
     if not found:
         raise InputError(f"{name}: no such file")
     return found
 
 
-def _pieces(name: str, file: Place, n: int) -> list[Any]:
+def _keys(name: str, files: list[Place]) -> list[dict[str, Any]]:
+    """What the ``key=value`` folders above each file say of its rows, as Arrow scalars."""
+    root = _root(Place.of(name))
+    found = [folder_keys(file.path.removeprefix(root.path).split("/")[:-1]) for file in files]
+    columns = {}
+    for key in dict.fromkeys(key for keys in found for key in keys):
+        text = pa.chunked_array([[keys.get(key) for keys in found]], pa.string())
+        columns[key] = plain_integers(text) or text
+    return [{key: column[i] for key, column in columns.items()} for i in range(len(files))]
+
+
+def _root(pattern: Place) -> Place:
+    """The place itself if it exists, and else the folder above its first wildcard."""
+    exists = pattern.kind != "NotFound"
+    return pattern if exists else Place(pattern.fs, re.split(r"/[^/]*[*?\[]", pattern.path)[0])
+
+
+def matches(pattern: Place, file: Place) -> bool:
+    """Whether a glob takes in `file`. Only ``**`` stands for more than one name."""
+
+    def match(wanted: list[str], names: list[str]) -> bool:
+        if wanted[:1] == ["**"]:
+            return any(match(wanted[1:], names[i:]) for i in range(len(names) + 1))
+        if not (wanted and names):
+            return wanted == names
+        return fnmatch.fnmatchcase(names[0], wanted[0]) and match(wanted[1:], names[1:])
+
+    return pattern.fs.type_name == file.fs.type_name and match(
+        pattern.path.split("/"), file.path.split("/")
+    )
+
+
+def _pieces(file: Place, keys: dict[str, Any], n: int) -> list[Any]:
     with file.fs.open_input_file(file.path) as source:
         if source.read(4) != b"PAR1" and not file.name.lower().endswith((".parquet", ".pq")):
             packed = Path(file.name).suffix.lower() in COMPRESSIONS
             return [Text(file, -(-source.size() * (_PACKING if packed else 1) // _LINE_BYTES))]
         with opened(file, source) as parquet:
             sizes = [parquet.metadata.row_group(i).num_rows for i in range(parquet.num_row_groups)]
-    keys = partition_keys(name, Path(file.path)) if not is_url(name) else {}
     n = max(min(n, len(sizes)), 1)
     spans = [range(len(sizes) * i // n, len(sizes) * (i + 1) // n) for i in range(n)]
     return [

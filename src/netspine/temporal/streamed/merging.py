@@ -11,7 +11,7 @@ from ...io.arrow import as_arrow, as_numpy, is_text, take
 from ...io.columns import EdgeColumns
 from ...io.table import Origin
 from ...io.times import Times
-from ...streaming.dealing import CARRIED, SOURCE, TARGET, WEIGHT, Shape
+from ...streaming.conforming import CARRIED, SOURCE, TARGET, WEIGHT, Shape
 from ...streaming.ids import Dictionary, Identity
 from ...streaming.partitions import Merged, Partition, table_of
 from ...streaming.shuffle import Bucket
