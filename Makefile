@@ -30,6 +30,7 @@ gpu-images: .venv/ready
 	.venv/bin/pytest -q -m gpu_images tests/test_containers.py
 
 bench: .venv/ready
+	.venv/bin/python -m pip install -q --disable-pip-version-check -e ".[bench]"
 	.venv/bin/python -m benchmarks
 
 .venv-demo/ready: pyproject.toml

@@ -1,5 +1,6 @@
 """Start-up, files beside a pandas script, and NetworkX graphs."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -33,6 +34,7 @@ def _frame(n, *, text_ids):
 
 def startup(_):
     header("Start-up", "Command", "Time")
+    compileall.compile_dir(Path(ns.__file__).parent, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as folder:
         small = Path(folder) / "small.csv"
         _frame(1000, text_ids=True).to_csv(small, index=False)

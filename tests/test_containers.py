@@ -24,7 +24,7 @@ import typer
 import yaml
 
 import netspine as ns
-from netspine.cli import app
+from netspine.cli import application
 
 ROOT = Path(__file__).parents[1]
 DOCKER = ROOT / "docker"
@@ -107,7 +107,7 @@ def documented_commands():
 )
 def test_netspine_commands_parse(command):
     program, name, *arguments = command
-    parsed = typer.main.get_command(app).commands[name].make_context(name, arguments)
+    parsed = typer.main.get_command(application()).commands[name].make_context(name, arguments)
     assert program == "netspine"
     assert not parsed.args
 

@@ -11,7 +11,7 @@ import typer
 from matplotlib import pyplot
 
 import netspine as ns
-from netspine.cli import app
+from netspine.cli import application
 
 from .temporal_support import eligible_table, random_snapshots, reference_snapshots
 from .test_cli import run  # noqa: F401
@@ -181,6 +181,6 @@ def test_flattening_durations_in_steps(temporal, tmp_path):
 
 def test_the_listed_flags_exist(run):  # noqa: F811
     listed = run("methods")[1].partition("For netspine temporal")[2]
-    command = typer.main.get_command(app).commands["temporal"]
+    command = typer.main.get_command(application()).commands["temporal"]
     flags = {flag for parameter in command.params for flag in parameter.opts}
     assert {"--fix", "--test-option"} < set(re.findall(r"--[\w-]+", listed)) <= flags

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import netspine as ns
-from netspine.cli import app
+from netspine.cli import application
 from netspine.cli import temporal as command
 
 from .test_streaming import SMALL, assert_same, write_parts
@@ -175,7 +175,9 @@ def test_the_command_line(tmp_path, monkeypatch):
     (frame := events_of()).to_csv(file := tmp_path / "events.csv", index=False)
 
     def run(*more):
-        return CliRunner().invoke(app, ["temporal", str(file), "--directed", "--freq=2", *more])
+        return CliRunner().invoke(
+            application(), ["temporal", str(file), "--directed", "--freq=2", *more]
+        )
 
     printed = pd.read_csv(io.StringIO(run("--memory-limit=1MB").stdout))
     assert len(printed) == ns.temporal.extract(frame, directed=True, freq=2).n_edges > 0

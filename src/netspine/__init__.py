@@ -6,7 +6,9 @@
 1
 """
 
-from . import cluster, temporal
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from .engine.driver import score
 from .engine.registry import methods
 from .errors import ConvergenceError, DeviceError, EqualWeightsWarning, FitWarning, InputError
@@ -26,6 +28,9 @@ from .streaming import Extraction
 from .streaming import extract_any as extract
 from .structural.threshold import threshold
 from .version import __version__
+
+if TYPE_CHECKING:
+    from . import cluster, temporal
 
 __all__ = [
     "Backbone",
@@ -55,3 +60,13 @@ __all__ = [
     "temporal",
     "threshold",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("cluster", "temporal"):  # most runs need neither, and start sooner without
+        return importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

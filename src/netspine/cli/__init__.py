@@ -1,7 +1,9 @@
 """The command line: each command parses its options, calls the library and prints."""
 
+import importlib
 import sys
 import warnings
+from collections.abc import Sequence
 from typing import Annotated
 
 import pyarrow as pa
@@ -10,18 +12,24 @@ import typer
 from ..backend.threads import thread_count
 from ..errors import EqualWeightsWarning, FitWarning
 from ..version import __version__
-from . import doctor, extract, methods, score, temporal
 from .outcome import outcome_of
 from .signals import Stopped, stopping_on_signals
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (extract.extract, score.score, temporal.temporal, methods.methods, doctor.doctor):
-    app.command()(command)
+COMMANDS = ("extract", "score", "temporal", "methods", "doctor")
+
+
+def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
+    """The program with these commands, each of which is imported only now."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_netspine)
+    for name in commands:
+        app.command()(getattr(importlib.import_module(f".{name}", __name__), name))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -30,7 +38,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _netspine(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -49,6 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
             for category in (EqualWeightsWarning, FitWarning):
                 warnings.simplefilter("ignore", category)  # the summary says it
             pa.set_cpu_count(min(pa.cpu_count(), thread_count()))  # Arrow knows of no quota
+            first = (sys.argv[1:] if arguments is None else arguments)[:1]
+            app = application([name for name in first if name in COMMANDS] or COMMANDS)
             app(arguments, prog_name="netspine")
     except (Exception, Stopped) as error:
         if not (outcome := outcome_of(error)).expected:

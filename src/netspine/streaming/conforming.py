@@ -4,6 +4,7 @@ A later block can show that the earlier ones were read too narrowly: as integers
 wrong decimal mark. It then asks for a wider `Shape`, with which the reading starts again.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -68,10 +69,10 @@ class Shape:
 
 
 class Block(NamedTuple):
-    """Rows, whether their weights are whole, and the normal forms that their ids are not in."""
+    """Rows, the total of their counts or else inf, and the normal forms that ids are not in."""
 
     rows: Any
-    whole: bool
+    count_total: float
     unlike: set[str]
 
 
@@ -80,11 +81,12 @@ def conform(table: Table, shape: Shape, negative: str | None) -> Block | Shape:
     origin, options = table.origin, shape.options
     if (decimal := _decimal(table, shape.roles, options)) != options.decimal:
         return replace(shape, options=replace(options, decimal=decimal))
-    columns, whole = edge_columns(table, options), True
+    columns = edge_columns(table, options)
+    total: float = len(columns.source)
     if columns.weight is not None:
         weight = CPU.put(columns.weight)
         validate(CPU, weight, facts := survey(CPU, weight), origin, negative)
-        whole = facts.whole
+        total = facts.total if facts.whole else math.inf
     if columns.directed != shape.declared and options.directed is None:
         raise InputError(
             f"{origin.name} does not record the same direction as the rows before it. Choose "
@@ -119,7 +121,7 @@ def conform(table: Table, shape: Shape, negative: str | None) -> Block | Shape:
             forms = {form: pc.utf8_normalize(cast[end], form) for form in ("NFC", "NFD")}
             cast[end] = forms["NFC"] if shape.composed else cast[end]
             unlike |= {form for form, ids in forms.items() if not _all(pc.equal(ids, cast[end]))}
-    return Block(pa.table(cast), whole, unlike)
+    return Block(pa.table(cast), total, unlike)
 
 
 def _all(mask: Any) -> bool:

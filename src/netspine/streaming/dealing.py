@@ -24,15 +24,15 @@ _COMPOSED = "Accents in ids were spelled in two ways, and are written composed."
 
 @dataclass
 class Tally:
-    """The rows that were seen, the range of their integer ids, and whether all weights are whole.
+    """The rows that were seen, the range of their integer ids, and their total weight.
 
-    `unlike` is as in `Block`, and `wider` is a shape that some of them need.
+    That and `unlike` are as in `Block`, and `wider` is a shape that some of them need.
     """
 
     rows: int = 0
     lowest: int = 0
     highest: int = -1
-    whole: bool = True
+    count_total: float = 0.0
     unlike: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     wider: Shape | None = None
@@ -75,7 +75,7 @@ def deal_rows(
             notes = (*shape.notes, *(note for tally in tallies for note in tally.notes))
             shape = replace(shape, notes=tuple(dict.fromkeys(notes)))
             ids = min(t.lowest for t in tallies), max(t.highest for t in tallies)
-            return Dealt(shape, buckets, Tally(n_seen, *ids, all(t.whole for t in tallies)))
+            return Dealt(shape, buckets, Tally(n_seen, *ids, sum(t.count_total for t in tallies)))
         discard(buckets)
 
 
@@ -126,7 +126,7 @@ def _deal_pieces(
 def _count(tally: Tally, block: Block) -> None:
     rows = block.rows
     tally.rows += len(rows)
-    tally.whole &= block.whole
+    tally.count_total += block.count_total
     tally.unlike |= block.unlike
     for ids in (rows[SOURCE], rows[TARGET]):
         if not is_text(ids.type):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..backend.sums import DEGREE_BITS, STRENGTH_BITS
 from ..engine.driver import EQUAL_WEIGHTS
 from ..engine.offload import Offload
 from ..engine.registry import Method, find_method
@@ -71,7 +72,11 @@ class Job:
         reading = replace(self.reading, device="cpu")
         dealt = deal_rows(runner, source, reading, self.negative, self.budget)
         self.method.check_direction(directed := is_directed(dealt.shape), self.scoring)
-        end_bytes = (8 if dealt.tally.whole else 24) + self.method.end_bytes
+        # Counts take one word for an end, unless they or the ends could be too many for that.
+        few = 0 <= dealt.tally.highest < 2 ** (DEGREE_BITS - 1)
+        few |= self.budget.for_nodes <= 8 * 2**DEGREE_BITS
+        packed = few and dealt.tally.count_total < 2**STRENGTH_BITS
+        end_bytes = (8 if packed else 24) + self.method.end_bytes
         node_bytes = 3 + end_bytes * (2 if directed else 1)
         return partition(
             runner, source, dealt, self.scoring, self.duplicates, self.budget, node_bytes
