@@ -15,6 +15,9 @@ from netspine.statistical._maximum_entropy import fit, grid
 from .support import CONFIGURATIONS, random_graph
 from .temporal_support import random_snapshots
 
+# The inputs are chosen to reach every kernel, not to suit the models.
+pytestmark = pytest.mark.filterwarnings("ignore::netspine.FitWarning")
+
 
 def exercise_every_kernel():
     source, target, weight = random_graph(0)
