@@ -12,6 +12,7 @@ from netspine.temporal.kalman.smoothness import q_of
 
 from .measure import duration, header, race, ratio, row
 from .temporal_graphs import dense, patchy, sparse
+from .temporal_hmm import peak_bytes
 
 Q = q_of(3)
 #: simdkalman is quickest on about this many series at a time.
@@ -32,7 +33,7 @@ def kalman(n):
         print("\nSkipped the Kalman backbone: install simdkalman.")
         return
     columns = ("Edge-steps", "simdkalman", "Smoother", "Speed-up", "Whole backbone", "Speed-up")
-    header(f"The Kalman backbone of {n:,} edge-steps", *columns, "From rows")
+    header(f"The Kalman backbone of {n:,} edge-steps", *columns, "From rows", "Peak bytes each")
     for title, rows in [
         ("Dense: 100 steps", dense(n)),
         ("Half of 100 steps", patchy(n)),
@@ -72,6 +73,7 @@ def _compare(title, rows):
         lambda: ns.temporal.kalman(build()).keep(),
         repeats=5,
     )
+    peak = peak_bytes(lambda: ns.temporal.kalman(log).keep(), log)
     theirs *= log.n_edges / some
     times = [duration(theirs), duration(alone), ratio(theirs / alone)]
-    row(title, *times, duration(whole), ratio(theirs / whole), duration(from_rows))
+    row(title, *times, duration(whole), ratio(theirs / whole), duration(from_rows), peak)
