@@ -10,6 +10,7 @@ import netspine as ns
 from benchmarks import gpu
 from netspine.backend import choose_device, cpu, strings
 from netspine.backend.dialect import Kernel
+from netspine.backend.sums import EndSums
 from netspine.statistical._maximum_entropy import fit, grid
 
 from .support import CONFIGURATIONS, random_graph
@@ -46,6 +47,7 @@ def exercise_every_kernel():
     ns.disparity(random_graph(0, n_rows=900), directed=False)
     with device.active():
         gpu.draw(device, 10)
+        EndSums(device, 10, 4, None).merge(EndSums(device, 10, 4, None))
 
 
 def exercise_temporal_data(source, target, weight):
