@@ -97,6 +97,11 @@ def extract(
     cut = {name: options.pop(name) for name in KEYWORDS if name in options}
     own = {name: value for name, value in options.items() if name not in _LOAD_OPTIONS}
     Cut.of(**cut).for_method(find_method(method).configure(own))
+    return _score(data, method, options, cut_and_write(data, output, cut))
+
+
+def cut_and_write(data: Any, output: Any, cut: dict[str, Any]) -> Callable[[Scores], Backbone]:
+    """The last step of extracting from `data`. A bad `output` is refused now, before the work."""
     if output is not None:
         check_destination(output, [Path(data)] if isinstance(data, str | os.PathLike) else [])
 
@@ -106,7 +111,7 @@ def extract(
             backbone.write(output)
         return backbone
 
-    return _score(data, method, options, finish)
+    return finish
 
 
 def _score(

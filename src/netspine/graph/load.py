@@ -35,9 +35,13 @@ def read(path: str | os.PathLike[str], **options: Any) -> Network:
     **options
         Those of `network`.
     """
+    require_path(path)
+    return network(path, **options)
+
+
+def require_path(path: Any) -> None:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read() takes a path; for a {type(path).__name__}, use network()")
-    return network(path, **options)
 
 
 def network(

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..backend import choose_device
 from ..errors import InputError
-from ..graph.load import checked, home_of, table_of
+from ..graph.load import checked, home_of, require_path, table_of
 from ..graph.network import Network
 from ..io.clock import TimeOptions
 from ..io.columns import edge_columns
@@ -33,8 +33,7 @@ def read(path: str | os.PathLike[str], **options: Any) -> Snapshots | Events | S
     **options
         Those of `network`.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"read() takes a path; for a {type(path).__name__}, use network()")
+    require_path(path)
     return network(path, **options)
 
 

@@ -7,10 +7,9 @@ dealt by step (`layout`) to be tested (`testing`), and their p-values come back 
 """
 
 import os
-from pathlib import Path
 from typing import Any
 
-from ...io.writers import check_destination
+from ...engine.driver import cut_and_write
 from ...results.backbone import Backbone
 from ...results.cut import KEYWORDS, Cut
 from ...streaming import Extraction, is_streamed, run_here
@@ -57,12 +56,8 @@ def extract(
         )
     cut = {name: options.pop(name) for name in KEYWORDS if name in options}
     Cut.of(**cut)
-    if output is not None:
-        check_destination(output, [Path(data)] if isinstance(data, str | os.PathLike) else [])
-    backbone = score(data, method, **options).keep(**cut)
-    if output is not None:
-        backbone.write(output)
-    return backbone
+    finish = cut_and_write(data, output, cut)
+    return finish(score(data, method, **options))
 
 
 def stream(
